@@ -1,0 +1,336 @@
+//! How a bolt emits, anchors and acks.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Release;
+
+use smallvec::SmallVec;
+
+use crate::runtime::{AckSender, Address, Batch, Edges, Outbox, Outcome, Root, Row, Task, Verdict};
+use crate::{
+    Context, Error, FailureKind, Handle, Hold, Kept, Result, TaskId, Tuple, Value, Values,
+};
+
+/// Where a bolt emits and acks.
+///
+/// ```
+/// # use rainband_topology::*;
+/// # fn execute(input: Tuple<'_>, out: &mut Output, earlier: Kept) -> Result {
+/// out.emit(("rain", 1))?;
+/// out.stream("errors").unanchored().emit(["too wet"])?;
+///
+/// let later = out.keep(input);
+/// out.anchored([&earlier, &later]).emit(("both", 2))?;
+/// out.ack(earlier);
+/// out.ack(later);
+/// # Ok(())
+/// # }
+/// ```
+pub struct Output {
+    outbox: Outbox,
+    /// The tree of the input at hand. Inputs in a row that share it are acked as one, and that ack
+    /// is sent before an input of another tree is executed, so none waits for a call that blocks.
+    root: Root,
+    /// The trees, if `root` is [`Root::MANY`].
+    roots: Vec<Root>,
+    /// The XOR of those inputs' edges, and of the edges that they started.
+    edges: u64,
+    /// How many inputs have been executed, which is the index of the one at hand.
+    executed: u64,
+    is_executing: bool,
+    acks: AckSender,
+    hold_edges: Edges,
+    context: Context,
+    handle: Option<Handle>,
+}
+
+impl Output {
+    /// Emits a tuple on the default stream. Within `execute` it is anchored to the input.
+    ///
+    /// This fails if the values do not match the stream's fields or cannot be sent.
+    #[inline(always)]
+    #[track_caller]
+    pub fn emit(&mut self, values: impl Values) -> Result {
+        let here = std::panic::Location::caller();
+        let sent = values.with_values(
+            #[inline(always)]
+            |values| {
+                if self.root != Root::MANY
+                    && let Some(edge) = self.outbox.try_send(self.root, values)
+                {
+                    self.edges ^= edge;
+                    return Ok(());
+                }
+                self.send(Address::default(), values).map_err(|error| error.raised_at(here))
+            },
+        );
+        sent.unwrap_or_else(|refusal| Err(self.outbox.refuse(None, refusal).raised_at(here)))
+    }
+
+    /// Starts an emit on a named stream.
+    pub fn stream<'a>(&'a mut self, stream: &'a str) -> Emit<'a> {
+        Emit::new(self).stream(stream)
+    }
+
+    /// Starts an emit to one task of a bolt that subscribes with a direct grouping.
+    pub fn direct(&mut self, task: TaskId) -> Emit<'_> {
+        Emit::new(self).direct(task)
+    }
+
+    /// Starts an emit that is anchored to these kept tuples, and not to the input at hand.
+    pub fn anchored<'a, H: AsRef<Hold> + 'a>(
+        &'a mut self,
+        anchors: impl IntoIterator<Item = &'a H>,
+    ) -> Emit<'a> {
+        Emit::new(self).anchored(anchors)
+    }
+
+    /// Starts an emit that is in no tree. If it fails, it is dropped.
+    pub fn unanchored(&mut self) -> Emit<'_> {
+        Emit::new(self).unanchored()
+    }
+
+    /// As [`Self::emit`], and returns the tasks that the tuple was sent to.
+    #[track_caller]
+    pub fn emit_listing(&mut self, values: impl Values) -> Result<Vec<TaskId>> {
+        Emit::new(self).emit_listing(values)
+    }
+
+    /// Copies the input at hand and takes over its ack, so that its trees stay open after `execute`
+    /// returns.
+    pub fn keep(&mut self, input: Tuple<'_>) -> Kept {
+        Kept::new(input, self.hold())
+    }
+
+    /// As [`Self::keep`], without copying the values.
+    pub fn hold(&mut self) -> Hold {
+        let edge = self.hold_edges.next();
+        self.edges ^= edge;
+        let (task, input) = (&self.context.0, self.is_executing.then_some(self.executed));
+        let is_counted = input.is_some_and(|input| task.withhold(input));
+        let key = task.open_hold(self.root.or_listed(&self.roots), edge, is_counted);
+        Hold::new(task.clone(), key, input)
+    }
+
+    /// Acks a kept tuple. If that is the input at hand, later emits of this call are unanchored.
+    pub fn ack(&mut self, kept: impl Into<Hold>) {
+        let mut hold = kept.into();
+        hold.settle(Verdict::Ack);
+        let is_ours = Arc::ptr_eq(&hold.task, &self.context.0);
+        if is_ours && self.is_executing && hold.input == Some(self.executed) {
+            self.switch(Root::NONE, &[]);
+        }
+    }
+
+    /// Fails a kept tuple, and with it every tree that it is in.
+    pub fn fail(&mut self, kept: impl Into<Hold>) {
+        kept.into().fail();
+    }
+
+    /// Starts the timeout of the current call anew. A long `execute` calls this as it makes
+    /// progress.
+    pub fn extend_timeout(&self) {
+        self.context.0.call.extend();
+    }
+
+    /// A way for other threads to emit as this task.
+    pub fn handle(&mut self) -> Handle {
+        self.handle.get_or_insert_with(|| Handle::new(Self::new(&self.context.0))).clone()
+    }
+
+    /// The task's context.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Emits a tuple that is anchored to the input at hand.
+    #[inline(never)]
+    fn send(&mut self, address: Address<'_>, values: &[Value]) -> Result {
+        let edges = self.outbox.send(address, self.root.or_listed(&self.roots), values)?;
+        self.edges ^= edges.unwrap_or(0);
+        Ok(())
+    }
+
+    fn send_anchored(&mut self, address: Address<'_>, holds: &[&Hold], values: &[Value]) -> Result {
+        let mut trees = SmallVec::<[(Root, &Hold, usize); 4]>::new();
+        for &hold in holds {
+            hold.task.hold_trees(hold.key, |at, root| trees.push((root, hold, at)));
+        }
+        // An edge must enter a tree once. Through two anchors it would cancel itself.
+        trees.sort_unstable_by_key(|tree| tree.0);
+        trees.dedup_by_key(|tree| tree.0);
+        let roots: SmallVec<[Root; 4]> = trees.iter().map(|tree| tree.0).collect();
+        if let Some(edges) = self.outbox.send(address, &roots, values)? {
+            trees.iter().for_each(|&(_, hold, at)| hold.task.anchor_to_hold(hold.key, at, edges));
+        }
+        Ok(())
+    }
+}
+
+/// What the engine calls.
+#[doc(hidden)]
+impl Output {
+    pub fn new(task: &Arc<Task>) -> Self {
+        Self {
+            outbox: Outbox::new(task),
+            root: Root::NONE,
+            roots: Vec::new(),
+            edges: 0,
+            executed: 0,
+            is_executing: false,
+            acks: AckSender::default(),
+            hold_edges: Edges::random(),
+            context: task.context(),
+            handle: None,
+        }
+    }
+
+    pub fn outbox(&mut self) -> &mut Outbox {
+        &mut self.outbox
+    }
+
+    /// Wakes every task that was sent a tuple or an ack.
+    pub fn flush(&mut self) {
+        self.outbox.flush();
+        self.acks.flush();
+        self.context.0.flush_holds();
+    }
+
+    /// Runs `execute`, which hands `batch` to a bolt and returns the panic that ended it, if one
+    /// did. Returns how many tuples were executed, and whether the bolt survived.
+    pub fn run_batch(
+        &mut self,
+        batch: &mut Batch<'_>,
+        execute: impl FnOnce(&mut Batch<'_>, &mut Self) -> Result,
+    ) -> (u64, bool) {
+        let before = self.executed;
+        self.is_executing = true;
+        let panic = execute(batch, self).err();
+        if let Some(panic) = &panic {
+            let row = batch.peek().expect("the tuple that caused the panic was not passed");
+            self.fail_input(FailureKind::Crashed, row.tuple, panic);
+            batch.pass(&row);
+            self.end();
+        }
+        self.is_executing = false;
+        self.switch(Root::NONE, &[]);
+        self.outbox.publish_counts();
+        (self.executed - before, panic.is_none())
+    }
+
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, row: &Row<'_>) {
+        if row.root != self.root || !row.roots.is_empty() {
+            self.switch(row.root, row.roots);
+        }
+        self.edges ^= row.edge;
+    }
+
+    /// Counts the input at hand as executed, and tells whether the batch must end here.
+    #[inline(always)]
+    pub(crate) fn end(&mut self) -> bool {
+        self.executed += 1;
+        let task = &*self.context.0;
+        task.stats.executed.store(self.executed, Release);
+        task.is_interrupted()
+    }
+
+    #[cold]
+    pub(crate) fn reject(&mut self, input: Tuple<'_>, error: &Error) {
+        self.fail_input(FailureKind::Failed, input, error);
+    }
+
+    fn fail_input(&mut self, kind: FailureKind, input: Tuple<'_>, error: &Error) {
+        let (task, root) = (&*self.context.0, std::mem::replace(&mut self.root, Root::NONE));
+        if task.withhold(self.executed) {
+            task.stats.count_failure(kind, root == Root::NONE);
+        }
+        task.report(error, Some(input));
+        for &root in root.or_listed(&self.roots) {
+            self.acks.send(&*task.host, root, Outcome::Failed(kind, task.id));
+        }
+        self.switch(Root::NONE, &[]);
+    }
+
+    /// Acks the inputs of the tree at hand, and turns to another.
+    #[inline(always)]
+    fn switch(&mut self, root: Root, roots: &[Root]) {
+        let task = &*self.context.0;
+        let outcome = Outcome::Acked(std::mem::take(&mut self.edges));
+        for &done in self.root.or_listed(&self.roots) {
+            self.acks.send(&*task.host, done, outcome);
+        }
+        self.root = root;
+        if !roots.is_empty() {
+            roots.clone_into(&mut self.roots);
+        }
+        task.call.show(root, roots);
+    }
+}
+
+/// An emit of a bolt's that is being addressed.
+#[must_use = "nothing is sent until `emit` is called"]
+pub struct Emit<'a> {
+    out: &'a mut Output,
+    stream: Option<&'a str>,
+    direct: Option<TaskId>,
+    /// `None` for the input at hand.
+    anchors: Option<SmallVec<[&'a Hold; 4]>>,
+}
+
+impl<'a> Emit<'a> {
+    fn new(out: &'a mut Output) -> Self {
+        Self { out, stream: None, direct: None, anchors: None }
+    }
+
+    /// See [`Output::stream`].
+    pub fn stream(self, stream: &'a str) -> Self {
+        Self { stream: Some(stream), ..self }
+    }
+
+    /// See [`Output::direct`].
+    pub fn direct(self, task: TaskId) -> Self {
+        Self { direct: Some(task), ..self }
+    }
+
+    /// See [`Output::anchored`].
+    pub fn anchored<H: AsRef<Hold> + 'a>(
+        mut self,
+        anchors: impl IntoIterator<Item = &'a H>,
+    ) -> Self {
+        self.anchors.get_or_insert_default().extend(anchors.into_iter().map(AsRef::as_ref));
+        self
+    }
+
+    /// See [`Output::unanchored`].
+    pub fn unanchored(self) -> Self {
+        Self { anchors: Some(SmallVec::new()), ..self }
+    }
+
+    /// Sends the tuple.
+    #[inline]
+    #[track_caller]
+    pub fn emit(self, values: impl Values) -> Result {
+        self.send(values, None)
+    }
+
+    /// Sends the tuple, and returns the tasks that it was sent to.
+    #[track_caller]
+    pub fn emit_listing(self, values: impl Values) -> Result<Vec<TaskId>> {
+        let mut tasks = Vec::new();
+        self.send(values, Some(&mut tasks)).map(|()| tasks)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn send(self, values: impl Values, tasks: Option<&mut Vec<TaskId>>) -> Result {
+        let here = std::panic::Location::caller();
+        let Self { out, stream, direct, anchors } = self;
+        let address = Address { stream, direct, tasks };
+        let sent = values.with_values(|values| match &anchors {
+            None => out.send(address, values),
+            Some(holds) => out.send_anchored(address, holds, values),
+        });
+        let sent = sent.unwrap_or_else(|refusal| Err(out.outbox.refuse(stream, refusal)));
+        sent.map_err(|error| error.raised_at(here))
+    }
+}

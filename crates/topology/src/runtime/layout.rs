@@ -1,0 +1,144 @@
+//! How tuples lie in words, in a lane and on the wire alike.
+//!
+//! | Record | Words |
+//! |---|---|
+//! | Marker | One: bit 62, the number of fields in bits 16 to 31, the stream's index in bits 0 to 15 |
+//! | Plain row | The root, then two words for each field |
+//! | Extended row | The root with bit 63; two words for each field; the number of roots in the high half of a word and of content words in the low half; those roots; that content |
+//!
+//! A marker says which stream the rows after it are on. A row is extended if it is in several
+//! trees or has a value that does not fit its cell. Each such value starts on a word.
+
+use super::Root;
+use crate::Value;
+
+pub(super) const MARKER: u64 = 1 << Root::BITS;
+pub(super) const EXTENDED: u64 = 1 << 63;
+
+/// Content of this size and more is not copied into a lane, but shared.
+pub(super) const SHARED_BYTES_MIN: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Marker(pub(super) u64);
+
+impl Marker {
+    pub(super) const NONE: Self = Self(0);
+
+    pub(super) fn new(stream: usize, fields: usize) -> Self {
+        Self(MARKER | (fields as u64) << 16 | stream as u64)
+    }
+
+    pub(super) fn stream(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+
+    pub(super) fn fields(self) -> usize {
+        usize::from((self.0 >> 16) as u16)
+    }
+}
+
+/// Where a row is going, which decides how its cells point to content.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Medium {
+    /// Cells hold addresses, and large content stays where it is.
+    Memory,
+    /// Cells hold offsets into the row's content, and all content is there.
+    Wire,
+}
+
+impl Medium {
+    #[inline(always)]
+    fn copies(self, value: &Value) -> bool {
+        value.is_indirect() && (self == Self::Wire || value.content().len() < SHARED_BYTES_MIN)
+    }
+
+    /// The size of a row, in words.
+    #[inline(always)]
+    pub(super) fn row_words(self, roots: &[Root], values: &[Value]) -> usize {
+        let plain = 1 + 2 * values.len();
+        if roots.len() <= 1 && !values.iter().any(Value::is_indirect) {
+            return plain;
+        }
+        let copied = values.iter().filter(|value| self.copies(value));
+        let content: usize = copied.map(|value| value.content().len().div_ceil(8)).sum();
+        plain + 1 + listed(roots).len() + content
+    }
+
+    /// Writes a row into `row`, which has the size that [`Self::row_words`] gave.
+    #[inline(always)]
+    pub(super) fn write_row(self, row: &mut [u64], roots: &[Root], values: &[Value]) {
+        let (plain, extension) = row.split_at_mut(1 + 2 * values.len());
+        let root = match roots {
+            [] => Root::NONE,
+            [root] => *root,
+            _ => Root::MANY,
+        };
+        let Some((sizes, extension)) = extension.split_first_mut() else {
+            return write_plain_row(plain, root, values);
+        };
+        let (root_list, content) = extension.split_at_mut(listed(roots).len());
+        plain[0] = root.0 | EXTENDED;
+        *sizes = (root_list.len() as u64) << 32 | content.len() as u64;
+        if !root_list.is_empty() {
+            root_list.copy_from_slice(bytemuck::cast_slice(roots));
+        }
+        let mut used = 0;
+        for (cell, value) in plain[1..].as_chunks_mut().0.iter_mut().zip(values) {
+            *cell = value.borrowed().bits();
+            if self.copies(value) {
+                let bytes = value.content();
+                let words = &mut content[used..used + bytes.len().div_ceil(8)];
+                words[words.len() - 1] = 0;
+                bytemuck::cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
+                *cell = value.bits_at(match self {
+                    Self::Memory => words.as_ptr().expose_provenance() as u64,
+                    Self::Wire => used as u64 * 8,
+                });
+                used += words.len();
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn listed(roots: &[Root]) -> &[Root] {
+    if roots.len() > 1 { roots } else { &[] }
+}
+
+/// Writes a row whose values all fit their cells.
+#[inline(always)]
+pub(super) fn write_plain_row(row: &mut [u64], root: Root, values: &[Value]) {
+    row[0] = root.0;
+    for (cell, value) in row[1..].as_chunks_mut().0.iter_mut().zip(values) {
+        *cell = value.bits();
+    }
+}
+
+/// A row cut into its parts.
+pub(super) struct RawRow<'a> {
+    pub(super) root: Root,
+    pub(super) cells: &'a [u64],
+    /// The roots if there are several, and otherwise empty.
+    pub(super) roots: &'a [Root],
+    pub(super) content: &'a [u64],
+    pub(super) words: usize,
+}
+
+impl<'a> RawRow<'a> {
+    /// The row of `fields` fields at the start of `words`, unless it is cut short.
+    #[inline(always)]
+    pub(super) fn parse(words: &'a [u64], fields: usize) -> Option<Self> {
+        let (plain, rest) = words.split_at_checked(1 + 2 * fields)?;
+        let (&header, cells) = plain.split_first()?;
+        if header & EXTENDED == 0 {
+            let root = Root(header);
+            return Some(Self { root, cells, roots: &[], content: &[], words: plain.len() });
+        }
+        let (&sizes, rest) = rest.split_first()?;
+        let (roots, rest) = rest.split_at_checked((sizes >> 32) as usize)?;
+        let content = rest.get(..sizes as u32 as usize)?;
+        let words = plain.len() + 1 + roots.len() + content.len();
+        let (root, roots) = (Root(header & !EXTENDED), bytemuck::cast_slice(roots));
+        Some(Self { root, cells, roots, content, words })
+    }
+}

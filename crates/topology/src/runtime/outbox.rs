@@ -1,0 +1,300 @@
+//! Sends a task's emits to the tasks that its groupings choose.
+//!
+//! An emit does not wait for credit. It overdraws the lane and ends the task's batch, and the task
+//! gets no more input until the lane has room, so its thread stays free for acks and commands. Only
+//! a single call that overdraws by a great deal blocks where it is.
+
+use std::slice;
+use std::sync::Arc;
+use std::task::Waker;
+
+use super::layout::Marker;
+use super::rows::share_large;
+use super::stats::add;
+use super::{Root, RowWriter, Tap, Task};
+use crate::graph::{Stream, did_you_mean};
+use crate::grouping::{Choice, Route};
+use crate::{DEFAULT_STREAM, Error, Result, TUPLE_BYTES_MAX, TaskId, Tuple, Value, ValueError};
+
+/// How far one call may overdraw a lane before it blocks.
+const OVERDRAFT_WORDS: i64 = 1 << 14;
+
+/// A cycle's backlog is checked each time that one of its lanes has grown by this much.
+const CYCLE_CHECK_WORDS: u64 = 1 << 12;
+
+/// Where an emit goes, and whether the emitter wants to hear which tasks got it.
+#[derive(Default)]
+pub(crate) struct Address<'a> {
+    pub(crate) stream: Option<&'a str>,
+    pub(crate) direct: Option<TaskId>,
+    pub(crate) tasks: Option<&'a mut Vec<TaskId>>,
+}
+
+/// The sending side of one task, or of its handles.
+pub struct Outbox {
+    pub(crate) task: Arc<Task>,
+    /// One lane for each task that this one feeds, whatever the stream.
+    lanes: Vec<RowWriter>,
+    exits: Vec<Exit>,
+    streams: Vec<Arc<Stream>>,
+    outlets: Vec<Outlet>,
+    /// Set if the default stream has one subscriber and no tap, as is usual.
+    shortcut: Option<Shortcut>,
+    tap: Option<Tap>,
+    /// Each overdrawn lane, with the lanes of which any would do for the next emit.
+    congested: Vec<(usize, Arc<[usize]>)>,
+    choices: Vec<Choice>,
+    /// The counts since they were last published, the second as its excess over the first.
+    emitted: u64,
+    extra_copies: i64,
+}
+
+struct Exit {
+    target: TaskId,
+    /// For a lane that closes a cycle, the position at which to check the backlog next.
+    cycle_check_at: Option<u64>,
+    is_congested: bool,
+}
+
+struct Outlet {
+    marker: Marker,
+    /// Its routes, unless the shortcut has the only one.
+    routes: Vec<Route>,
+}
+
+impl Outlet {
+    #[inline]
+    fn routes<'a>(&'a mut self, shortcut: &'a mut Option<Shortcut>) -> &'a mut [Route] {
+        match shortcut {
+            Some(Shortcut { marker, route, .. }) if *marker == self.marker => {
+                slice::from_mut(route)
+            }
+            _ => &mut self.routes,
+        }
+    }
+}
+
+struct Shortcut {
+    marker: Marker,
+    fields: usize,
+    route: Route,
+}
+
+impl Outbox {
+    pub(crate) fn new(task: &Arc<Task>) -> Self {
+        let (plan, component) = (&task.plan, task.component());
+        let (mut lanes, mut exits) = (Vec::new(), Vec::new());
+        let mut first_lanes = vec![0; plan.components.len()];
+        for bolt in component.targets() {
+            first_lanes[bolt] = lanes.len();
+            for &target in &plan.components[bolt].tasks {
+                lanes.push(task.host.connect_rows(target));
+                let cycle_check_at = plan.cycle_closed_by(task.id, target).map(|_| 0);
+                exits.push(Exit { target, cycle_check_at, is_congested: false });
+            }
+        }
+        let tap = task.host.tap();
+        let (mut outlets, mut shortcut) = (Vec::new(), None);
+        for (index, stream) in component.streams.iter().enumerate() {
+            let routes = stream.subscribers.iter().map(|subscriber| {
+                Route::new(task, stream, subscriber, first_lanes[subscriber.component])
+            });
+            let (fields, mut routes) = (stream.fields.len(), routes.collect::<Vec<_>>());
+            let marker = Marker::new(index, fields);
+            if stream.name == DEFAULT_STREAM && routes.len() == 1 && tap.is_none() {
+                shortcut = routes.pop().map(|route| Shortcut { marker, fields, route });
+            }
+            outlets.push(Outlet { marker, routes });
+        }
+        let (congested, choices) = (Vec::new(), Vec::new());
+        let (task, emitted, extra_copies) = (task.clone(), 0, 0);
+        let streams = component.streams.clone();
+        Self {
+            task,
+            lanes,
+            exits,
+            streams,
+            outlets,
+            shortcut,
+            tap,
+            congested,
+            choices,
+            emitted,
+            extra_copies,
+        }
+    }
+
+    /// Emits on the default stream if that takes no more than appending a plain row to one lane.
+    /// Returns the row's edge id. Otherwise nothing has happened, and [`Self::send`] must do it.
+    #[inline(always)]
+    pub(crate) fn try_send(&mut self, root: Root, values: &[Value]) -> Option<u64> {
+        let shortcut = self.shortcut.as_mut().filter(|shortcut| shortcut.fields == values.len())?;
+        let lane = self.lanes.get_mut(shortcut.route.sole_lane(values)?)?;
+        let edge = lane.try_push(shortcut.marker, root, values)?;
+        shortcut.route.take_turn();
+        self.emitted += 1;
+        Some(edge)
+    }
+
+    /// Emits a tuple into the trees of `roots`, which are distinct. Returns the XOR of its copies'
+    /// edge ids, or `None` if it has no subscriber.
+    pub(crate) fn send(
+        &mut self,
+        address: Address<'_>,
+        roots: &[Root],
+        values: &[Value],
+    ) -> Result<Option<u64>> {
+        let index = self.outlet(address.stream)?;
+        let (stream, marker) = (&self.streams[index], self.outlets[index].marker);
+        check(stream, values)?;
+        let routes = self.outlets[index].routes(&mut self.shortcut);
+        let tuple = Tuple { values, stream, source: self.task.id, ahead: &[] };
+        self.choices.clear();
+        for route in routes.iter_mut() {
+            route.choose(tuple, address.direct, &mut self.lanes, &mut self.choices)?;
+        }
+        if let (Some(task), true, false) =
+            (address.direct, self.choices.is_empty(), routes.is_empty())
+        {
+            return Err(Error::new(format_args!("task {task} does not subscribe to {stream}")));
+        }
+        if let Some(tap) = &self.tap {
+            tap(tuple);
+        }
+        if let Some(tasks) = address.tasks {
+            tasks.extend(self.choices.iter().map(|choice| self.exits[choice.lane].target));
+        }
+        let shared = if self.choices.len() > 1 { share_large(values) } else { None };
+        let values = shared.as_deref().unwrap_or(values);
+        self.emitted += 1;
+        self.extra_copies += self.choices.len() as i64 - 1;
+        let mut edges = 0;
+        for at in 0..self.choices.len() {
+            let lane = &mut self.lanes[self.choices[at].lane];
+            edges ^= lane.push(marker, roots, values);
+            if !lane.lane.has_credit() {
+                self.overdrawn(index, self.choices[at])?;
+            }
+        }
+        Ok((!self.choices.is_empty()).then_some(edges))
+    }
+
+    #[inline]
+    fn outlet(&self, stream: Option<&str>) -> Result<usize> {
+        if let (None, Some(shortcut)) = (stream, &self.shortcut) {
+            return Ok(shortcut.marker.stream());
+        }
+        let name = stream.unwrap_or(DEFAULT_STREAM);
+        if let Some(index) = self.streams.iter().position(|stream| stream.name == name) {
+            return Ok(index);
+        }
+        let known: Vec<_> = self.streams.iter().map(|stream| &stream.name).collect();
+        let hint = did_you_mean(name, "the streams that it declares are", &known);
+        let component = &self.task.component().spec.name;
+        Err(Error::new(format_args!(
+            "`{component}` emitted on the undeclared stream `{name}`; {hint}"
+        )))
+    }
+
+    /// The error for an emit on `stream` whose value for the field at `index` cannot be made.
+    #[cold]
+    pub(crate) fn refuse(
+        &self,
+        stream: Option<&str>,
+        (index, error): (usize, ValueError),
+    ) -> Error {
+        match self.outlet(stream) {
+            Ok(outlet) => unsendable(&self.streams[outlet], index, &error),
+            Err(error) => error,
+        }
+    }
+
+    #[cold]
+    fn overdrawn(&mut self, outlet: usize, choice: Choice) -> Result {
+        let (exit, lane) = (&mut self.exits[choice.lane], &mut self.lanes[choice.lane].lane);
+        if let Some(check_at) = &mut exit.cycle_check_at {
+            if lane.position() < *check_at {
+                return Ok(());
+            }
+            *check_at = lane.position() + CYCLE_CHECK_WORDS;
+            return self.task.host.check_cycle(exit.target);
+        }
+        let is_deep = lane.credit() < -OVERDRAFT_WORDS;
+        if !exit.is_congested {
+            let routes = self.outlets[outlet].routes(&mut self.shortcut).iter();
+            let mut flexible = routes.filter(|_| choice.is_flexible);
+            let usable = flexible.find_map(|route| route.alternatives(choice.lane));
+            let usable = usable.unwrap_or_else(|| [choice.lane].into());
+            if usable.iter().any(|&lane| self.lanes[lane].lane.has_credit()) {
+                return Ok(());
+            }
+            exit.is_congested = true;
+            self.congested.push((choice.lane, usable));
+        }
+        self.task.interrupt();
+        if is_deep { self.wait_for_room() } else { Ok(()) }
+    }
+
+    /// Blocks the calling thread until the outbox has room.
+    pub(crate) fn wait_for_room(&mut self) -> Result {
+        if self.congested.is_empty() {
+            return Ok(());
+        }
+        self.flush();
+        self.task.host.clone().block_until(&mut |waker| self.poll_room(waker))
+    }
+
+    /// Whether the task may be given more to do. If not, `waker` is woken when it may.
+    pub fn poll_room(&mut self, waker: &Waker) -> bool {
+        self.congested.retain(|(overdrawn, usable)| {
+            let is_congested = !usable.iter().any(|&lane| self.lanes[lane].lane.poll_credit(waker));
+            self.exits[*overdrawn].is_congested = is_congested;
+            is_congested
+        });
+        self.congested.is_empty()
+    }
+
+    /// Adds what was emitted to the task's counts.
+    pub fn publish_counts(&mut self) {
+        let emitted = std::mem::take(&mut self.emitted);
+        if emitted > 0 {
+            let copies = emitted.saturating_add_signed(std::mem::take(&mut self.extra_copies));
+            add(&self.task.stats.emitted, emitted);
+            add(&self.task.stats.transferred, copies);
+        }
+    }
+
+    /// Wakes every task that was sent something, since no more is coming for now.
+    pub fn flush(&mut self) {
+        self.publish_counts();
+        self.lanes.iter_mut().for_each(|lane| lane.lane.flush());
+    }
+
+    /// Lets go of the large values that lanes still keep alive.
+    pub fn release_pins(&mut self) {
+        self.lanes.iter_mut().for_each(|lane| lane.lane.release_pins());
+    }
+}
+
+#[inline]
+fn check(stream: &Stream, values: &[Value]) -> Result {
+    if values.len() != stream.fields.len() {
+        let (count, fields) = (values.len(), stream.fields.join(", "));
+        let message = format!("{stream} has the fields [{fields}], but was given {count} values");
+        return Err(Error::new(message));
+    }
+    let mut bytes = 0;
+    for (index, value) in values.iter().enumerate().filter(|(_, value)| value.is_indirect()) {
+        bytes += value.content().len();
+        if bytes > TUPLE_BYTES_MAX {
+            return Err(unsendable(stream, index, &ValueError::TooLarge(bytes)));
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn unsendable(stream: &Stream, index: usize, error: &ValueError) -> Error {
+    let field = stream.fields.get(index).cloned().unwrap_or_else(|| index.to_string());
+    Error::new(format_args!("field `{field}` of {stream} cannot be sent: {error}"))
+}
