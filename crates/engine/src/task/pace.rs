@@ -1,0 +1,65 @@
+//! How much may wait for a bolt's task: what it gets through in a few hundredths of a second.
+//!
+//! So a slow bolt has a tuple or two waiting and a stop drains quickly, while a fast one gets
+//! batches large enough to make waking it cheap.
+
+use std::time::Duration;
+
+const HORIZON: Duration = Duration::from_millis(32);
+
+/// A batch is what the task does in this fraction of the horizon.
+const BATCHES_PER_HORIZON: f64 = 32.0;
+
+/// Larger windows no longer fit a processor's cache, and gain nothing.
+const LANE_WORDS_MAX: usize = 1 << 16;
+
+/// The most that may wait for one task, over all its lanes.
+const TASK_WORDS_MAX: usize = 1 << 17;
+
+#[derive(Default)]
+pub(super) struct Pace {
+    /// The words read lately, fading so that they approach the rate times the horizon. It starts at
+    /// zero and can at most double with each window that is read.
+    recent_words: f64,
+}
+
+impl Pace {
+    /// Notes that reading `words` took `elapsed`, the time spent waiting for room included.
+    pub(super) fn observe(&mut self, words: u64, elapsed: Duration) {
+        let fading = HORIZON.div_duration_f64(HORIZON + elapsed);
+        self.recent_words = (self.recent_words + words as f64) * fading;
+    }
+
+    pub(super) fn window_words(&self, lanes: usize) -> u64 {
+        let total = TASK_WORDS_MAX.min(self.recent_words as usize);
+        (total / lanes).clamp(1, LANE_WORDS_MAX) as u64
+    }
+
+    pub(super) fn batch_words(&self) -> usize {
+        // A marker and a row, at the least.
+        2.max((self.recent_words / BATCHES_PER_HORIZON) as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settle(pace: &mut Pace, nanos_per_word: u64) -> u64 {
+        for _ in 0..2000 {
+            let words = pace.window_words(1).min(pace.batch_words() as u64);
+            pace.observe(words, Duration::from_nanos(words * nanos_per_word));
+        }
+        pace.window_words(1)
+    }
+
+    #[test]
+    fn the_window_follows_the_rate_both_ways() {
+        let mut pace = Pace::default();
+        assert_eq!(pace.window_words(1), 1);
+        assert_eq!(settle(&mut pace, 5), LANE_WORDS_MAX as u64);
+        assert!((30..=32).contains(&settle(&mut pace, 1_000_000)));
+        assert_eq!(settle(&mut pace, 50_000_000), 1);
+        assert_eq!(settle(&mut pace, 5), LANE_WORDS_MAX as u64);
+    }
+}
