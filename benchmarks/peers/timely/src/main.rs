@@ -3,6 +3,8 @@
 //! Each of two workers splits its own half of the text. Every word crosses the exchange, as an
 //! inline string, and nothing is added up before it does.
 
+mod batches;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::error::Error;
@@ -11,24 +13,24 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use compact_str::CompactString;
-use foldhash::fast::{FixedState, RandomState};
-use timely::container::CapacityContainerBuilder;
-use timely::dataflow::channels::pact::Exchange;
+use rustc_hash::FxBuildHasher;
+use timely::dataflow::channels::pact::ExchangeCore;
 use timely::dataflow::operators::{Operator, Probe};
 use timely::dataflow::{InputHandle, ProbeHandle};
 use timely::worker::Worker;
+
+use crate::batches::Batches;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const WORKERS: usize = 2;
 /// An epoch is long enough to hide the cost of tracking progress, and its words still fit in cache.
-const LINES_PER_EPOCH: usize = 256;
+const LINES_PER_EPOCH: usize = 1024;
 /// Timely's queues have no bound, so a worker waits once it is this far ahead of the counters.
 const EPOCHS_AHEAD_MAX: u64 = 8;
 
-type Counts = HashMap<CompactString, u64, RandomState>;
-type Words = CapacityContainerBuilder<Vec<CompactString>>;
+type Counts = HashMap<CompactString, u64, FxBuildHasher>;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -63,19 +65,27 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Sends this worker's share of the lines `repeat` times, and returns the words that it counted.
 fn count_words(worker: &mut Worker, lines: &[&str], repeat: usize) -> Counts {
     let counts = Rc::new(RefCell::new(Counts::default()));
-    let mut input = InputHandle::<u64, Words>::new();
+    let mut input = InputHandle::<u64, Batches>::new_with_builder();
     let probe = ProbeHandle::new();
     worker.dataflow(|scope| {
         let counts = Rc::clone(&counts);
-        let by_word = Exchange::new(|word: &CompactString| FixedState::default().hash_one(word));
+        // The map picks a bucket by the low bits, so the exchange goes by others.
+        let by_word = ExchangeCore::<Batches, _>::new_core(|word: &CompactString| {
+            FxBuildHasher.hash_one(word.as_bytes()) >> 32
+        });
         input
             .to_stream(scope)
-            .unary::<Words, _, _, _>(by_word, "Count", |_, _| {
+            .unary::<Batches, _, _, _>(by_word, "Count", |_, _| {
                 move |input, _| {
                     let mut counts = counts.borrow_mut();
                     input.for_each(|_, words| {
-                        for word in words.drain(..) {
-                            *counts.entry(word).or_default() += 1;
+                        for word in words.iter() {
+                            match counts.get_mut(word) {
+                                Some(count) => *count += 1,
+                                None => {
+                                    counts.insert(word.clone(), 1);
+                                }
+                            }
                         }
                     });
                 }
