@@ -24,12 +24,6 @@ pub struct ErrorRecord {
     pub tuple: Option<String>,
 }
 
-impl ErrorRecord {
-    pub(crate) fn new(time: Duration, error: &Error, tuple: Option<Tuple<'_>>) -> Self {
-        Self { time, message: error.to_string(), trace: error.trace(), tuple: tuple.map(abridge) }
-    }
-}
-
 impl fmt::Display for ErrorRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
@@ -65,16 +59,24 @@ pub(crate) struct Errors {
 }
 
 impl Errors {
-    /// Keeps `record`, and returns whether it should be logged too. A flood of errors is not.
-    pub(crate) fn keep(&mut self, record: ErrorRecord) -> bool {
-        if record.time >= self.interval_start + LOG_INTERVAL {
-            (self.interval_start, self.logged) = (record.time, 0);
+    /// Keeps `error`, and returns its record if that should be logged too. A flood of errors is not.
+    pub(crate) fn keep(
+        &mut self,
+        time: Duration,
+        error: &Error,
+        tuple: Option<Tuple<'_>>,
+    ) -> Option<ErrorRecord> {
+        if time >= self.interval_start + LOG_INTERVAL {
+            (self.interval_start, self.logged) = (time, 0);
         }
+        self.logged = self.logged.saturating_add(1);
+        let is_logged = self.logged <= LOGGED_PER_INTERVAL_MAX;
+        let trace = if is_logged { error.trace() } else { error.brief_trace() };
         if self.latest.len() == KEPT_MAX {
             self.latest.pop_front();
         }
-        self.latest.push_back(record);
-        self.logged = self.logged.saturating_add(1);
-        self.logged <= LOGGED_PER_INTERVAL_MAX
+        let (message, tuple) = (error.to_string(), tuple.map(abridge));
+        let record = self.latest.push_back_mut(ErrorRecord { time, message, trace, tuple });
+        is_logged.then(|| record.clone())
     }
 }

@@ -9,7 +9,7 @@ use rainband_topology::{CustomGrouping, Error, Result, TaskId, Tuple, graph::key
 
 use crate::doorbell::Doorbell;
 use crate::drain::Event;
-use crate::errors::{ErrorRecord, abridge};
+use crate::errors::abridge;
 use crate::fabric::Fabric;
 
 /// How often a thread that waits for room looks whether the topology has stopped.
@@ -118,16 +118,17 @@ impl Host for TaskHost {
     }
 
     fn report(&self, error: &Error, tuple: Option<Tuple<'_>>) {
-        let record = ErrorRecord::new(self.now(), error, tuple);
-        let message = format!("{}: {record}", self.fabric.describe(self.task));
-        let is_logged = self.fabric.port(self.task).errors.lock().keep(record);
-        if error.is_fatal() {
-            let cause = format!("{}: {error}", self.fabric.describe(self.task));
-            self.fabric.events.send(Event::Fatal(cause));
-        } else if self.fabric.clock.is_simulated() {
-            eprintln!("{message}");
-        } else if is_logged && !self.fabric.is_halted() {
-            tracing::error!("{message}");
+        let fabric = &self.fabric;
+        let to_log = fabric.port(self.task).errors.lock().keep(self.now(), error, tuple);
+        let task = || fabric.describe(self.task);
+        match to_log {
+            _ if error.is_fatal() => {
+                fabric.events.send(Event::Fatal(format!("{}: {error}", task())))
+            }
+            // A test has no logger, but its output is shown if it fails.
+            Some(record) if fabric.clock.is_simulated() => eprintln!("{}: {record}", task()),
+            Some(record) if !fabric.is_halted() => tracing::error!("{}: {record}", task()),
+            _ => {}
         }
     }
 }

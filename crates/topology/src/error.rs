@@ -69,12 +69,16 @@ impl Error {
     /// Where the error was raised, and the whole backtrace if `RUST_BACKTRACE` asks for it.
     pub fn trace(&self) -> String {
         match (&self.0.trace, self.0.backtrace.status()) {
-            (Some(trace), _) => trace.clone(),
-            (_, BacktraceStatus::Captured) => {
+            (None, BacktraceStatus::Captured) => {
                 format!("at {}\n{}", self.0.location, self.0.backtrace)
             }
-            _ => format!("at {}", self.0.location),
+            _ => self.brief_trace(),
         }
+    }
+
+    /// As [`Self::trace`], without the backtrace, which takes milliseconds to spell out.
+    pub fn brief_trace(&self) -> String {
+        self.0.trace.clone().unwrap_or_else(|| format!("at {}", self.0.location))
     }
 }
 

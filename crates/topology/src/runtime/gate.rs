@@ -39,7 +39,7 @@ impl Gate {
     /// Stops asking for wake-ups. This may overwrite a newer limit, which is harmless because a
     /// wake-up follows, and the consumer sets its limit anew before it next sleeps.
     pub(super) fn disarm(&self) {
-        self.limit.store(u64::MAX, Relaxed);
+        self.arm(u64::MAX);
     }
 
     /// Asks for a wake-up once the tail reaches `limit`, and tells whether that is news.
