@@ -16,10 +16,8 @@ _PERCENTILES = {"p99_ms": _P99, "p50_ms": Metric("p50, ms"), "p999_ms": Metric("
 _COMPLETED = Metric("Lines completed/s")
 _GOALS = {1_000: 8, 50_000: 15}
 _OURS = "Rainband, {:,} lines/s"
-_STORM = {
-    "Storm, {:,} lines/s, defaults": settings.DEFAULT,
-    "Storm, {:,} lines/s, tuned": settings.TUNED_FOR_LATENCY,
-}
+_STORM = ["Storm, {:,} lines/s, defaults", "Storm, {:,} lines/s, tuned"]
+_STORM_TUNING = {1_000: settings.TUNED_LIGHT_LATENCY, 50_000: settings.TUNED_HEAVY_LATENCY}
 
 
 def _contenders(bench: Bench) -> list[Contender]:
@@ -28,7 +26,7 @@ def _contenders(bench: Bench) -> list[Contender]:
     for rate in _GOALS:
         ours = partial(_run_rainband, text, rate)
         contenders.append(Contender(_OURS.format(rate), "rainband", ours))
-        for name, chosen in _STORM.items():
+        for name, chosen in zip(_STORM, [settings.DEFAULT, _STORM_TUNING[rate]], strict=True):
             topology = Topology(cluster, ["word-count", str(text.path)], chosen, text, rate)
             contenders.append(Contender(name.format(rate), "storm", partial(_run_storm, topology)))
     return contenders

@@ -14,7 +14,7 @@ _TUPLE_RATE = Metric("M tuples/s", higher_is_better=True)
 _TUPLES = 30_000_000
 _GOALS = {"small": 15, "large": 10}
 _OURS = "Rainband, {}"
-_STORM = {"Storm, {}, defaults": settings.DEFAULT, "Storm, {}, tuned": settings.TUNED_ONE_ACKER}
+_STORM = {"Storm, {}, defaults": settings.DEFAULT, "Storm, {}, tuned": settings.TUNED_ACKED}
 
 
 def _contenders(bench: Bench) -> list[Contender]:

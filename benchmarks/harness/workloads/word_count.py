@@ -20,8 +20,7 @@ _YAML = "Rainband, acked, YAML built-ins"
 _TIMELY = "timely, unacked"
 _STORM_ACKED = {
     "Storm, acked, defaults": settings.DEFAULT,
-    "Storm, acked, tuned, one acker": settings.TUNED_ONE_ACKER,
-    "Storm, acked, tuned, two ackers": settings.TUNED_TWO_ACKERS,
+    "Storm, acked, tuned": settings.TUNED_ACKED,
 }
 _STORM_UNACKED = {
     "Storm, unacked, defaults": settings.UNACKED,

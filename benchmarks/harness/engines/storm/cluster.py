@@ -24,7 +24,7 @@ from harness.model import Bench
 
 _START_SECS_MAX = 180
 _SUPERVISOR_START_SECS = 5
-_COMPLAINT = re.compile("WARN|ERROR|Error|Exception")
+_COMPLAINT = re.compile(r"\b(WARN|ERROR)\b|^\S*(Error|Exception)")
 _COMPLAINTS_MAX = 5
 
 

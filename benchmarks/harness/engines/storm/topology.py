@@ -14,9 +14,11 @@ from harness.model import CORES, PEAK_MEMORY, Metric, Sample
 from harness.process import Reply
 from harness.text import Text
 
-_WARM_UP_SECS = 12
+_WARM_UP_SECS = 10
 # Before a window opens, the queues fill and the daemons do the chores that fell due in the pause.
 _LEAD_IN_SECS = 1.5
+# At a fixed rate both take longer, since one compilation or chore is enough to spoil a percentile.
+_PACED_PATIENCE = 2
 WINDOW_SECS = 3
 
 _NUDGES_MAX = 20
@@ -57,7 +59,7 @@ class Topology:
         worker = self._worker
         with self.cluster.running(worker):
             worker.start(self.per_second)
-            time.sleep(_LEAD_IN_SECS)
+            time.sleep(_LEAD_IN_SECS * self._patience)
             worker.ask("latencies")
             before, cpu_secs_before = worker.ask("progress"), procfs.cpu_secs(worker.pid)
             time.sleep(WINDOW_SECS)
@@ -71,6 +73,10 @@ class Topology:
         }
         return Window((after["arrived"] - before["arrived"]) / secs, latencies, usage)
 
+    @property
+    def _patience(self) -> int:
+        return _PACED_PATIENCE if self.per_second else 1
+
     @cached_property
     def _worker(self) -> Worker:
         with self.cluster.running():
@@ -79,7 +85,7 @@ class Topology:
             # again. Stopping more than once here keeps that work out of the timed windows.
             for _ in range(3):
                 worker.start(self.per_second)
-                time.sleep(_WARM_UP_SECS / 3)
+                time.sleep(_WARM_UP_SECS * self._patience / 3)
                 self._drain_and_check(worker)
         return worker
 
