@@ -143,10 +143,11 @@ pub fn idle(text: &Text) -> Result<Json> {
     };
     builder.spout("lines", spout).output(["line"]);
     add_bolts(&mut builder, 2, || {
-        let mut counter = KeyedCount::default();
-        bolt_fn(move |input, out| {
+        let mut counts = KeyedMap::<u64>::new();
+        bolt_fn(move |input, _| {
             FIRST.call_once(|| println!("{}", json!({"first_tuple": true})));
-            counter.execute(input, out)
+            *counts.entry(input.key(0)?) += 1;
+            Ok(())
         })
     });
     run(builder).map(|_| Json::Null)

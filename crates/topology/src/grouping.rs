@@ -34,58 +34,71 @@ pub(crate) struct Choice {
 }
 
 /// One subscription, as one emitting task sees it.
+///
+/// The two commonest rules are plain fields, so that an emit tells them apart by checks that it has
+/// to make anyway.
 pub(crate) struct Route {
     /// The bolt's tasks have consecutive lanes, from this one on.
     first_lane: usize,
     targets: Vec<TaskId>,
-    rule: Rule,
+    /// The position of the field that is the key, or none that a tuple has.
+    key: usize,
+    /// The lanes that take turns, or none.
+    turns: Arc<[usize]>,
+    turn: usize,
+    /// Whether a lane without credit misses its turn.
+    passes_full: bool,
+    /// The rule, if it is neither of those.
+    other: Option<Rule>,
 }
 
-#[repr(u8)]
 enum Rule {
-    /// By the field at this position.
-    Key(usize),
-    /// These lanes in turn.
-    Turns {
-        lanes: Arc<[usize]>,
-        turn: usize,
-        passes_full: bool,
-    },
     Keys(Vec<usize>),
-    PartialKey {
-        positions: Vec<usize>,
-        sent: Vec<u64>,
-    },
+    PartialKey { positions: Vec<usize>, sent: Vec<u64> },
     All,
     Direct,
-    Custom {
-        grouping: Box<dyn CustomGrouping>,
-        chosen: Vec<TaskId>,
-    },
+    Custom { grouping: Box<dyn CustomGrouping>, chosen: Vec<TaskId> },
 }
 
 impl Route {
+    pub(crate) fn nowhere() -> Self {
+        let (targets, turns) = (Vec::new(), Arc::default());
+        Self {
+            first_lane: 0,
+            targets,
+            key: usize::MAX,
+            turns,
+            turn: 0,
+            passes_full: false,
+            other: None,
+        }
+    }
+
     pub(crate) fn new(task: &Task, stream: &Stream, to: &Subscriber, first_lane: usize) -> Self {
-        let targets = task.plan.components[to.component].tasks.clone();
+        let targets = &task.plan.components[to.component].tasks;
         let position = |key| stream.fields.iter().position(|field| field == key);
         let positions: Vec<usize> = to.grouping.fields().iter().filter_map(position).collect();
-        let turns = |lanes: Arc<[usize]>| Rule::Turns {
+        let route = Self { first_lane, targets: targets.clone(), ..Self::nowhere() };
+        let in_turn = |turns: Arc<[usize]>, route| Self {
             // Tasks that emit little would otherwise all favour the first target.
-            turn: usize::from(task.id.0) % lanes.len(),
-            passes_full: task.component().settings.load_aware && lanes.len() > 1,
-            lanes,
+            turn: usize::from(task.id.0) % turns.len(),
+            passes_full: task.component().settings.load_aware && turns.len() > 1,
+            turns,
+            ..route
         };
         let lanes = first_lane..first_lane + targets.len();
         let is_local = |lane: &usize| task.host.is_local(targets[lane - first_lane]);
         let rule = match (&to.grouping, &positions[..]) {
             (Grouping::LocalOrShuffle, _) if lanes.clone().any(|lane| is_local(&lane)) => {
-                turns(lanes.filter(is_local).collect())
+                return in_turn(lanes.filter(is_local).collect(), route);
             }
             (Grouping::Shuffle | Grouping::LocalOrShuffle | Grouping::None, _) => {
-                turns(lanes.collect())
+                return in_turn(lanes.collect(), route);
             }
-            (Grouping::Global, _) | (Grouping::Fields(_), []) => turns([first_lane].into()),
-            (Grouping::Fields(_), &[position]) => Rule::Key(position),
+            (Grouping::Global, _) | (Grouping::Fields(_), []) => {
+                return in_turn([first_lane].into(), route);
+            }
+            (Grouping::Fields(_), &[key]) => return Self { key, ..route },
             (Grouping::Fields(_), _) => Rule::Keys(positions),
             (Grouping::PartialKey(_), _) => {
                 let all = || (0..stream.fields.len()).collect();
@@ -98,32 +111,28 @@ impl Route {
                 Rule::Custom { grouping: task.host.custom_grouping(name), chosen: Vec::new() }
             }
         };
-        Self { first_lane, targets, rule }
+        Self { other: Some(rule), ..route }
     }
 
-    /// The one lane that is due to get `values`, under the rules that tell it cheaply.
+    /// Offers `take` the one lane that is due to get `values`, under the two rules that tell it
+    /// cheaply. If `hash` or `take` declines, the same lane is due next time.
     #[inline(always)]
-    pub(crate) fn sole_lane(&self, values: &[Value]) -> Option<usize> {
-        match &self.rule {
-            Rule::Key(position) => {
-                let hash = value_hash(values.get(*position)?);
-                Some(self.first_lane + owner(hash, self.targets.len()))
-            }
-            Rule::Turns { lanes, turn, .. } => lanes.get(*turn).copied(),
-            _ => None,
+    pub(crate) fn try_sole_lane<R>(
+        &mut self,
+        values: &[Value],
+        hash: impl FnOnce(&Value) -> Option<u64>,
+        mut take: impl FnMut(usize) -> Option<R>,
+    ) -> Option<R> {
+        if let Some(key) = values.get(self.key) {
+            return take(self.first_lane + owner(hash(key)?, self.targets.len()));
         }
-    }
-
-    /// Notes that the [sole lane](Self::sole_lane) has had its turn.
-    #[inline(always)]
-    pub(crate) fn take_turn(&mut self) {
-        if let Rule::Turns { lanes, turn, .. } = &mut self.rule {
-            *turn = if *turn + 1 == lanes.len() { 0 } else { *turn + 1 };
-        }
+        let taken = take(*self.turns.get(self.turn)?)?;
+        self.turn = if self.turn + 1 == self.turns.len() { 0 } else { self.turn + 1 };
+        Some(taken)
     }
 
     /// Adds the lanes that get `tuple` to `choices`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn choose(
         &mut self,
         tuple: Tuple<'_>,
@@ -131,23 +140,32 @@ impl Route {
         writers: &mut [RowWriter],
         choices: &mut Vec<Choice>,
     ) -> Result {
-        if direct.is_some() != matches!(self.rule, Rule::Direct) {
+        if direct.is_some() != matches!(self.other, Some(Rule::Direct)) {
             return Err(misdirected(tuple.stream, direct));
         }
-        if let Some(lane) = self.sole_lane(tuple.values) {
-            self.take_turn();
-            let is_flexible = matches!(self.rule, Rule::Turns { passes_full: true, .. });
-            let is_passed = is_flexible && !writers[lane].lane.has_credit();
-            let lane = if is_passed { self.next_with_room(writers) } else { lane };
-            choices.push(Choice { lane, is_flexible });
-            return Ok(());
+        let Some(mut lane) = self.try_sole_lane(tuple.values, |key| Some(value_hash(key)), Some)
+        else {
+            return self.choose_otherwise(tuple, direct, choices);
+        };
+        if self.passes_full && !writers[lane].lane.has_credit() {
+            lane = self.next_with_room(writers);
         }
+        choices.push(Choice { lane, is_flexible: self.passes_full });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn choose_otherwise(
+        &mut self,
+        tuple: Tuple<'_>,
+        direct: Option<TaskId>,
+        choices: &mut Vec<Choice>,
+    ) -> Result {
         let (first_lane, targets) = (self.first_lane, &self.targets);
         let mut pick =
             |offset| choices.push(Choice { lane: first_lane + offset, is_flexible: false });
         let hash = |positions: &[usize]| key_hash(positions.iter().map(|&at| &tuple.values[at]));
-        match &mut self.rule {
-            Rule::Key(_) | Rule::Turns { .. } => unreachable!("these have a sole lane"),
+        match self.other.as_mut().expect("a route with no sole lane has another rule") {
             Rule::Keys(positions) => pick(owner(hash(positions), targets.len())),
             Rule::PartialKey { positions, sent } => {
                 let (hash, count) = (hash(positions), targets.len());
@@ -179,9 +197,7 @@ impl Route {
     /// The next lane in turn that has credit, or else the one that is least overdrawn for its rate.
     #[inline(never)]
     fn next_with_room(&mut self, writers: &mut [RowWriter]) -> usize {
-        let Rule::Turns { lanes, turn, .. } = &mut self.rule else {
-            unreachable!("only turns pass")
-        };
+        let Self { turns: lanes, turn, .. } = self;
         let mut best = (f64::MIN, 0);
         for _ in 0..lanes.len() {
             let (lane, writer) = (lanes[*turn], &mut writers[lanes[*turn]].lane);
@@ -199,10 +215,7 @@ impl Route {
 
     /// The lanes that take turns with `lane` on this route.
     pub(crate) fn alternatives(&self, lane: usize) -> Option<Arc<[usize]>> {
-        match &self.rule {
-            Rule::Turns { lanes, .. } if lanes.contains(&lane) => Some(lanes.clone()),
-            _ => None,
-        }
+        self.turns.contains(&lane).then(|| self.turns.clone())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use crate::runtime::prefetch;
 use crate::value::{Buffer, Kind, canonical, fold, write_canonical};
 use crate::{Value, ValueRef};
 
@@ -10,14 +11,15 @@ use crate::{Value, ValueRef};
 pub struct Key<'a>(Source<'a>);
 
 enum Source<'a> {
-    Value { value: ValueRef<'a>, ahead: Option<&'a [u64; 2]> },
+    Borrowed { value: &'a Value, ahead: Option<&'a [u64; 2]> },
+    Made(ValueRef<'a>),
     Fields { values: &'a [Value], positions: &'a [usize] },
 }
 
 impl<'a> Key<'a> {
     #[inline(always)]
     pub(crate) fn field(value: &'a Value, ahead: Option<&'a [u64; 2]>) -> Self {
-        Self(Source::Value { value: value.borrowed(), ahead })
+        Self(Source::Borrowed { value, ahead })
     }
 
     #[inline(always)]
@@ -27,20 +29,11 @@ impl<'a> Key<'a> {
 
     /// Calls `then` with the one value that stands for all keys equal to this.
     #[inline(always)]
-    fn canonical<R>(self, then: impl FnOnce(&Value) -> R) -> R {
-        match self.0 {
-            Source::Value { value, .. } if value.is_canonical_cell() => then(&value),
-            source => source.rewrite(then),
-        }
-    }
-}
-
-impl Source<'_> {
-    #[inline(never)]
-    fn rewrite<R>(self, then: impl FnOnce(&Value) -> R) -> R {
-        match self {
-            Self::Value { value, .. } => canonical(&value, then),
-            Self::Fields { values, positions } => {
+    fn canonical<R>(&self, then: impl FnOnce(&Value) -> R) -> R {
+        match &self.0 {
+            Source::Borrowed { value, .. } => canonical(value, then),
+            Source::Made(value) => canonical(value, then),
+            Source::Fields { values, positions } => {
                 let mut list = Buffer::new();
                 positions.iter().for_each(|&at| write_canonical(&mut list, &values[at]));
                 then(&ValueRef::content(Kind::List, &list))
@@ -52,14 +45,14 @@ impl Source<'_> {
 impl<'a> From<ValueRef<'a>> for Key<'a> {
     #[inline(always)]
     fn from(value: ValueRef<'a>) -> Self {
-        Self(Source::Value { value, ahead: None })
+        Self(Source::Made(value))
     }
 }
 
 impl<'a> From<&'a Value> for Key<'a> {
     #[inline(always)]
     fn from(value: &'a Value) -> Self {
-        value.borrowed().into()
+        Self::field(value, None)
     }
 }
 
@@ -99,6 +92,7 @@ pub struct KeyedMap<V> {
     len: usize,
     /// Random, since keys come from outside.
     seeds: [u64; 2],
+    detours: u8,
 }
 
 const SLOTS_MIN: usize = 8;
@@ -108,7 +102,7 @@ impl<V> KeyedMap<V> {
     pub fn new() -> Self {
         let random = RandomState::new();
         let seeds = [random.hash_one(0), random.hash_one(1)];
-        Self { slots: vacant(SLOTS_MIN), len: 0, seeds }
+        Self { slots: vacant(SLOTS_MIN), len: 0, seeds, detours: 0 }
     }
 
     /// The number of keys.
@@ -134,11 +128,7 @@ impl<V> KeyedMap<V> {
     #[inline(always)]
     pub fn entry_or<'k>(&mut self, key: impl Into<Key<'k>>, first: impl FnOnce() -> V) -> &mut V {
         let key = key.into();
-        self.fetch_ahead(&key);
-        let at = key.canonical(
-            #[inline(always)]
-            |key| self.find(key).unwrap_or_else(|at| self.add(at, key.borrowed(), first())),
-        );
+        let at = self.at_home(&key).unwrap_or_else(|| self.find_or_add(key, first));
         &mut self.slots[at].as_mut().expect("the slot was found or filled").1
     }
 
@@ -223,26 +213,57 @@ impl<V> KeyedMap<V> {
         }
     }
 
+    /// The slot of `key`, if it is a cell that lies where it hashes to. Most look-ups end here.
     #[inline(always)]
-    fn fetch_ahead(&self, key: &Key<'_>) {
-        if let Source::Value { ahead: Some(cell), .. } = key.0 {
-            crate::runtime::prefetch(self.slots.as_ptr().wrapping_add(self.cell_home(*cell)));
-        }
+    fn at_home(&self, key: &Key<'_>) -> Option<usize> {
+        let cell = match &key.0 {
+            Source::Borrowed { value, ahead } => {
+                if let Some(&&ahead) = ahead.as_ref() {
+                    prefetch(self.slots.as_ptr().wrapping_add(self.cell_home(ahead)));
+                }
+                value.bits()
+            }
+            Source::Made(value) => value.bits(),
+            Source::Fields { .. } => return None,
+        };
+        let at = self.cell_home(cell);
+        let [low, high] = self.slots[at].as_ref()?.0.bits();
+        (low == cell[0] && high == cell[1]).then_some(at)
     }
 
     #[inline(always)]
     fn locate(&self, key: Key<'_>) -> Option<usize> {
-        self.fetch_ahead(&key);
-        key.canonical(|key| self.find(key).ok())
+        self.at_home(&key).or_else(|| key.canonical(|key| Some(self.find(key).ok()?.1)))
     }
 
-    /// The slot that holds the canonical `key`, or else the empty one where it belongs.
+    #[cold]
+    #[inline(never)]
+    fn find_or_add(&mut self, key: Key<'_>, first: impl FnOnce() -> V) -> usize {
+        key.canonical(|key| match self.find(key) {
+            Ok((home, at)) => self.promote(home, at),
+            Err(at) => self.add(at, key, first()),
+        })
+    }
+
+    /// Now and then swaps a key that was found away from home with the one there, so that the
+    /// frequent keys of a skewed stream end up where the first probe finds them.
+    fn promote(&mut self, home: usize, at: usize) -> usize {
+        self.detours = self.detours.wrapping_add(1);
+        if !self.detours.is_multiple_of(16) {
+            return at;
+        }
+        self.slots.swap(home, at);
+        home
+    }
+
+    /// The home of the canonical `key` and the slot that holds it, or else the empty one where it belongs.
     #[inline(always)]
-    fn find(&self, key: &Value) -> Result<usize, usize> {
-        let mut at = self.home(key);
+    fn find(&self, key: &Value) -> Result<(usize, usize), usize> {
+        let home = self.home(key);
+        let mut at = home;
         while let Some((other, _)) = &self.slots[at] {
             if key.is_identical(other) {
-                return Ok(at);
+                return Ok((home, at));
             }
             at = (at + 1) & (self.slots.len() - 1);
         }
@@ -251,14 +272,14 @@ impl<V> KeyedMap<V> {
 
     #[cold]
     #[inline(never)]
-    fn add(&mut self, at: usize, key: ValueRef<'_>, value: V) -> usize {
+    fn add(&mut self, at: usize, key: &Value, value: V) -> usize {
         self.slots[at] = Some((key.clone(), value));
         self.len += 1;
         if self.len * 2 <= self.slots.len() {
             return at;
         }
         self.rebuild();
-        self.find(&key).expect("the key was just added")
+        self.find(key).expect("the key was just added").1
     }
 
     fn rebuild(&mut self) {

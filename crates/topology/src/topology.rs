@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::graph::{Graph, Grouping, InvalidTopology, Part, Plan, Problem, Role, Severity};
-use crate::runtime::{Driver, SpoutDriver, Task};
+use crate::runtime::{BoltDriver, Driver, SpoutDriver, Task};
 use crate::{Bolt, Context, CustomGrouping, Result, Spout};
 
 type Make<Input, Output> = Arc<dyn Fn(&Input) -> Output + Send + Sync>;
@@ -16,7 +16,7 @@ pub enum Factory {
     /// Makes the driver that makes and calls a spout.
     Spout(Make<Arc<Task>, Box<dyn SpoutDriver>>),
     /// Makes a bolt.
-    Bolt(Make<Context, Result<Box<dyn Bolt>>>),
+    Bolt(Make<Context, Result<Box<dyn BoltDriver>>>),
 }
 
 impl Factory {

@@ -18,8 +18,8 @@ pub struct Tuple<'a> {
     pub(crate) values: &'a [Value],
     pub(crate) stream: &'a Arc<Stream>,
     pub(crate) source: TaskId,
-    /// Where the cells of a later tuple probably start. It is only ever a hint.
-    pub(crate) ahead: &'a [u64],
+    /// What are probably the cells of a later tuple. It is only ever a hint.
+    pub(crate) ahead: &'a [[u64; 2]],
 }
 
 /// A field's position or name.
@@ -157,8 +157,7 @@ impl<'a> Tuple<'a> {
     #[track_caller]
     pub fn key(self, field: impl FieldIndex) -> Result<Key<'a>> {
         let (position, value) = self.find(field)?;
-        let ahead = self.ahead.get(2 * position..).and_then(<[u64]>::first_chunk);
-        Ok(Key::field(value, ahead))
+        Ok(Key::field(value, self.ahead.get(position)))
     }
 
     /// The fields at `positions` as the key of a [`KeyedMap`](crate::KeyedMap). The key of several
@@ -196,6 +195,11 @@ impl Values for Tuple<'_> {
     #[inline(always)]
     fn with_values<R>(&self, then: impl FnOnce(&[Value]) -> R) -> Result<R, (usize, ValueError)> {
         Ok(then(self.values))
+    }
+
+    #[inline(always)]
+    fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+        if self.values.iter().any(Value::is_indirect) { None } else { then(self.values) }
     }
 }
 

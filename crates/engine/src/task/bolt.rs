@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rainband_topology::runtime::RowReader;
-use rainband_topology::{Bolt, Context, Error, Output, Result};
+use rainband_topology::runtime::{BoltDriver, Hook, RowReader};
+use rainband_topology::{Context, Output, Result};
 
 use super::pace::Pace;
 use super::{Life, Runnable};
@@ -14,7 +14,7 @@ use crate::panics::guard;
 use crate::rest::Pass;
 use crate::timesheet::State;
 
-type Make = Arc<dyn Fn(&Context) -> Result<Box<dyn Bolt>> + Send + Sync>;
+type Make = Arc<dyn Fn(&Context) -> Result<Box<dyn BoltDriver>> + Send + Sync>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Progress {
@@ -26,7 +26,7 @@ enum Progress {
 pub(crate) struct BoltTask {
     life: Life,
     make: Make,
-    bolt: Option<Box<dyn Bolt>>,
+    bolt: Option<Box<dyn BoltDriver>>,
     out: Output,
     lanes: Vec<RowReader>,
     /// The lane that was read last.
@@ -66,7 +66,7 @@ impl BoltTask {
         let context = self.life.task.context();
         let made = guard(|| {
             let mut bolt = (self.make)(&context)?;
-            bolt.prepare(&context, &mut self.out).map(|()| bolt)
+            bolt.call(Hook::Prepare, &mut self.out).map(|()| bolt)
         });
         self.life.started(made.flatten().map(|bolt| self.bolt = Some(bolt)));
         self.tick_at = self.life.task.component().settings.tick.map(|tick| self.life.now() + tick);
@@ -79,24 +79,20 @@ impl BoltTask {
         let _ = guard(|| drop(bolt));
     }
 
-    /// Runs any of the bolt's methods but `execute`.
-    fn call(&mut self, method: impl FnOnce(&mut dyn Bolt, &mut Output) -> Result) {
+    fn call(&mut self, hook: Hook) {
         let Some(bolt) = self.bolt.as_deref_mut() else { return };
         self.life.enter(State::Busy);
-        match self.life.task.watched(|| guard(|| method(bolt, &mut self.out))) {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => self.life.task.report(&error, None),
-            Err(panic) => {
-                self.life.task.report(&panic, None);
-                self.crash();
-            }
-        }
+        let result = self.life.task.watched(|| guard(|| bolt.call(hook, &mut self.out)));
         self.out.outbox().publish_counts();
-    }
-
-    /// As [`Self::call`], for a method that is never tried again, so that its failure is the run's.
-    fn call_last(&mut self, method: impl FnOnce(&mut dyn Bolt, &mut Output) -> Result) {
-        self.call(|bolt, out| guard(|| method(bolt, out)).flatten().map_err(Error::into_fatal));
+        let has_panicked = result.is_err();
+        if let Err(error) = result.flatten() {
+            // These are never tried again, so their failure is the run's.
+            let is_last = matches!(hook, Hook::Finish | Hook::Cleanup);
+            self.life.task.report(&if is_last { error.into_fatal() } else { error }, None);
+        }
+        if has_panicked {
+            self.crash();
+        }
     }
 
     fn tick(&mut self) {
@@ -112,7 +108,7 @@ impl BoltTask {
         let has_work = self.has_executed_since_tick || self.life.task.open_holds() > 0;
         if self.progress == Progress::Running || self.progress == Progress::Draining && has_work {
             self.has_executed_since_tick = false;
-            self.call(|bolt, out| bolt.tick(out));
+            self.call(Hook::Tick);
         }
         // The next is the first on the original schedule that is still ahead.
         let into_period = (self.life.now() - due).as_nanos() % period.as_nanos();
@@ -138,7 +134,7 @@ impl BoltTask {
         }
         if has_executed {
             (self.has_executed_since_tick, self.has_executed_since_flush) = (true, true);
-            self.call(|bolt, out| bolt.end_batch(out));
+            self.call(Hook::EndBatch);
         }
         is_done
     }
@@ -168,11 +164,11 @@ impl BoltTask {
     fn obey(&mut self, command: Command) {
         if command == Command::Finish {
             self.progress = Progress::Finished;
-            self.call_last(|bolt, out| bolt.finish(out));
+            self.call(Hook::Finish);
         } else if std::mem::take(&mut self.has_executed_since_flush)
             || self.life.task.open_holds() > 0
         {
-            self.call(|bolt, out| bolt.flush(out));
+            self.call(Hook::Flush);
         }
         self.out.flush();
         self.life.answer(self.life.task.open_holds());
@@ -238,7 +234,7 @@ impl Runnable for BoltTask {
     }
 
     fn close(&mut self) {
-        self.call_last(|bolt, _| bolt.cleanup());
+        self.call(Hook::Cleanup);
         let _ = guard(|| drop(self.bolt.take()));
         self.life.enter(State::Idle);
     }

@@ -1,6 +1,5 @@
 //! A step that takes tuples.
 
-use crate::runtime::Batch;
 use crate::{Context, Output, Result, Tuple};
 
 /// A step of a topology. Each task has an instance of its own.
@@ -46,22 +45,6 @@ pub trait Bolt {
     /// Runs last, also when the topology stops without draining. An error here fails the run.
     fn cleanup(&mut self) -> Result {
         Ok(())
-    }
-
-    /// The engine's one dynamic call for each batch. As a provided method it is compiled for each
-    /// bolt's type, with `execute` inlined.
-    #[doc(hidden)]
-    fn execute_batch(&mut self, batch: &mut Batch<'_>, out: &mut Output) {
-        while let Some(row) = batch.peek() {
-            out.begin(&row);
-            if let Err(error) = self.execute(row.tuple, out) {
-                out.reject(row.tuple, &error);
-            }
-            batch.pass(&row);
-            if out.end() {
-                break;
-            }
-        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! How a bolt emits, anchors and acks.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use smallvec::SmallVec;
 
-use crate::runtime::{AckSender, Address, Batch, Edges, Outbox, Outcome, Root, Row, Task, Verdict};
+use crate::runtime::{AckSender, Address, Batch, Edges, Outbox, Outcome, Root, Task, Verdict};
 use crate::{
     Context, Error, FailureKind, Handle, Hold, Kept, Result, TaskId, Tuple, Value, Values,
 };
@@ -32,10 +32,12 @@ pub struct Output {
     root: Root,
     /// The trees, if `root` is [`Root::MANY`].
     roots: Vec<Root>,
-    /// The XOR of those inputs' edges, and of the edges that they started.
+    /// The XOR of the edges that those inputs have started.
     edges: u64,
-    /// How many inputs have been executed, which is the index of the one at hand.
-    executed: u64,
+    /// The index of the first of them, among all that the task has executed.
+    run_start: u64,
+    /// The ids of their own edges, and of those after them in the batch.
+    input_edges: Edges,
     is_executing: bool,
     acks: AckSender,
     hold_edges: Edges,
@@ -50,20 +52,21 @@ impl Output {
     #[inline(always)]
     #[track_caller]
     pub fn emit(&mut self, values: impl Values) -> Result {
-        let here = std::panic::Location::caller();
-        let sent = values.with_values(
-            #[inline(always)]
-            |values| {
-                if self.root != Root::MANY
-                    && let Some(edge) = self.outbox.try_send(self.root, values)
-                {
-                    self.edges ^= edge;
-                    return Ok(());
-                }
-                self.send(Address::default(), values).map_err(|error| error.raised_at(here))
-            },
-        );
-        sent.unwrap_or_else(|refusal| Err(self.outbox.refuse(None, refusal).raised_at(here)))
+        if self.root != Root::MANY
+            && let Some(edge) = self.outbox.try_send(self.root, &values)
+        {
+            self.edges ^= edge;
+            return Ok(());
+        }
+        // This is not rare, but it is a call anyway, and the hint keeps the path above straight.
+        std::hint::cold_path();
+        self.emit_any(values)
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn emit_any(&mut self, values: impl Values) -> Result {
+        Emit::new(self).emit(values)
     }
 
     /// Starts an emit on a named stream.
@@ -103,9 +106,9 @@ impl Output {
 
     /// As [`Self::keep`], without copying the values.
     pub fn hold(&mut self) -> Hold {
-        let edge = self.hold_edges.next();
+        let edge = self.hold_edges.take(1);
         self.edges ^= edge;
-        let (task, input) = (&self.context.0, self.is_executing.then_some(self.executed));
+        let (task, input) = (&self.context.0, self.is_executing.then(|| self.executed()));
         let is_counted = input.is_some_and(|input| task.withhold(input));
         let key = task.open_hold(self.root.or_listed(&self.roots), edge, is_counted);
         Hold::new(task.clone(), key, input)
@@ -116,8 +119,8 @@ impl Output {
         let mut hold = kept.into();
         hold.settle(Verdict::Ack);
         let is_ours = Arc::ptr_eq(&hold.task, &self.context.0);
-        if is_ours && self.is_executing && hold.input == Some(self.executed) {
-            self.switch(Root::NONE, &[]);
+        if is_ours && self.is_executing && hold.input == Some(self.executed()) {
+            self.ack_run(self.executed() + 1, Root::NONE, &[]);
         }
     }
 
@@ -143,7 +146,7 @@ impl Output {
     }
 
     /// Emits a tuple that is anchored to the input at hand.
-    #[inline(never)]
+    #[inline(always)]
     fn send(&mut self, address: Address<'_>, values: &[Value]) -> Result {
         let edges = self.outbox.send(address, self.root.or_listed(&self.roots), values)?;
         self.edges ^= edges.unwrap_or(0);
@@ -175,7 +178,8 @@ impl Output {
             root: Root::NONE,
             roots: Vec::new(),
             edges: 0,
-            executed: 0,
+            run_start: 0,
+            input_edges: Edges::random(),
             is_executing: false,
             acks: AckSender::default(),
             hold_edges: Edges::random(),
@@ -202,65 +206,92 @@ impl Output {
         batch: &mut Batch<'_>,
         execute: impl FnOnce(&mut Batch<'_>, &mut Self) -> Result,
     ) -> (u64, bool) {
-        let before = self.executed;
-        self.is_executing = true;
+        let before = self.executed();
+        (self.is_executing, self.input_edges) = (true, batch.edges);
         let panic = execute(batch, self).err();
         if let Some(panic) = &panic {
-            let row = batch.peek().expect("the tuple that caused the panic was not passed");
-            self.fail_input(FailureKind::Crashed, row.tuple, panic);
+            self.fail_input(FailureKind::Crashed, batch, panic);
+            let row = batch.current().expect("the tuple that caused the panic was not passed");
             batch.pass(&row);
-            self.end();
+            self.context.0.stats.executed.fetch_add(1, Release);
         }
-        self.is_executing = false;
-        self.switch(Root::NONE, &[]);
+        self.ack_run(self.executed(), Root::NONE, &[]);
+        (self.is_executing, batch.edges) = (false, self.input_edges);
         self.outbox.publish_counts();
-        (self.executed - before, panic.is_none())
+        (self.executed() - before, panic.is_none())
     }
 
+    /// Hands `execute` each tuple of `batch`, until that ends or the task is interrupted.
     #[inline(always)]
-    pub(crate) fn begin(&mut self, row: &Row<'_>) {
-        if row.root != self.root || !row.roots.is_empty() {
-            self.switch(row.root, row.roots);
+    pub(crate) fn for_each(
+        &mut self,
+        batch: &mut Batch<'_>,
+        mut execute: impl FnMut(Tuple<'_>, &mut Self) -> Result,
+    ) {
+        let task = self.context.0.clone();
+        let mut executed = self.executed();
+        while let Some(row) = batch.peek(
+            self.root,
+            #[inline(always)]
+            |root, roots| {
+                if root != self.root || root == Root::MANY {
+                    self.ack_run(executed, root, roots);
+                }
+            },
+        ) {
+            if let Err(error) = execute(row.tuple, self) {
+                self.fail_input(FailureKind::Failed, batch, &error);
+            }
+            batch.pass(&row);
+            executed += 1;
+            task.stats.executed.store(executed, Release);
+            if task.is_interrupted() {
+                break;
+            }
         }
-        self.edges ^= row.edge;
     }
 
-    /// Counts the input at hand as executed, and tells whether the batch must end here.
-    #[inline(always)]
-    pub(crate) fn end(&mut self) -> bool {
-        self.executed += 1;
-        let task = &*self.context.0;
-        task.stats.executed.store(self.executed, Release);
-        task.is_interrupted()
+    /// How many inputs have been executed, which is the index of the one at hand.
+    fn executed(&self) -> u64 {
+        self.context.0.stats.executed.load(Relaxed)
     }
 
     #[cold]
-    pub(crate) fn reject(&mut self, input: Tuple<'_>, error: &Error) {
-        self.fail_input(FailureKind::Failed, input, error);
-    }
-
-    fn fail_input(&mut self, kind: FailureKind, input: Tuple<'_>, error: &Error) {
-        let (task, root) = (&*self.context.0, std::mem::replace(&mut self.root, Root::NONE));
-        if task.withhold(self.executed) {
-            task.stats.count_failure(kind, root == Root::NONE);
-        }
-        task.report(error, Some(input));
-        for &root in root.or_listed(&self.roots) {
-            self.acks.send(&*task.host, root, Outcome::Failed(kind, task.id));
-        }
-        self.switch(Root::NONE, &[]);
-    }
-
-    /// Acks the inputs of the tree at hand, and turns to another.
-    #[inline(always)]
-    fn switch(&mut self, root: Root, roots: &[Root]) {
+    fn fail_input(&mut self, kind: FailureKind, batch: &mut Batch<'_>, error: &Error) {
         let task = &*self.context.0;
-        let outcome = Outcome::Acked(std::mem::take(&mut self.edges));
-        for &done in self.root.or_listed(&self.roots) {
-            self.acks.send(&*task.host, done, outcome);
+        if task.withhold(self.executed()) {
+            task.stats.count_failure(kind, self.root == Root::NONE);
         }
-        self.root = root;
-        if !roots.is_empty() {
+        task.report(error, batch.current().map(|row| row.tuple));
+        let outcome = Outcome::Failed(kind, task.id);
+        self.end_run(self.executed() + 1, |_| outcome, Root::NONE, &[]);
+    }
+
+    #[inline(always)]
+    fn ack_run(&mut self, end: u64, root: Root, roots: &[Root]) {
+        self.end_run(end, Outcome::Acked, root, roots);
+    }
+
+    /// Reports on the run of inputs that ends before the index `end`, and starts one in other trees.
+    #[inline(always)]
+    fn end_run(
+        &mut self,
+        end: u64,
+        outcome: impl FnOnce(u64) -> Outcome,
+        root: Root,
+        roots: &[Root],
+    ) {
+        let task = &*self.context.0;
+        if self.root != Root::NONE {
+            let outcome = outcome(self.edges ^ self.input_edges.take(end - self.run_start));
+            match self.root {
+                Root::MANY => self.acks.send_to_each(&*task.host, &self.roots, outcome),
+                done => self.acks.send(&*task.host, done, outcome),
+            }
+        }
+        (self.root, self.edges, self.run_start) = (root, 0, end);
+        if root == Root::MANY {
+            std::hint::cold_path();
             roots.clone_into(&mut self.roots);
         }
         task.call.show(root, roots);
@@ -307,7 +338,7 @@ impl<'a> Emit<'a> {
     }
 
     /// Sends the tuple.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn emit(self, values: impl Values) -> Result {
         self.send(values, None)
@@ -320,7 +351,7 @@ impl<'a> Emit<'a> {
         self.send(values, Some(&mut tasks)).map(|()| tasks)
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn send(self, values: impl Values, tasks: Option<&mut Vec<TaskId>>) -> Result {
         let here = std::panic::Location::caller();

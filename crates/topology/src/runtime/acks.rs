@@ -62,6 +62,11 @@ impl AckSender {
         }
     }
 
+    #[inline(never)]
+    pub(crate) fn send_to_each(&mut self, host: &dyn Host, roots: &[Root], outcome: Outcome) {
+        roots.iter().for_each(|&root| self.send(host, root, outcome));
+    }
+
     #[cold]
     fn connect(&mut self, host: &dyn Host, root: Root) -> &mut AckWriter {
         let index = usize::from(root.spout().0);

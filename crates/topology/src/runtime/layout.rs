@@ -16,7 +16,7 @@ pub(super) const MARKER: u64 = 1 << Root::BITS;
 pub(super) const EXTENDED: u64 = 1 << 63;
 
 /// Content of this size and more is not copied into a lane, but shared.
-pub(super) const SHARED_BYTES_MIN: usize = 1024;
+const SHARED_BYTES_MIN: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Marker(pub(super) u64);
@@ -46,35 +46,77 @@ pub(super) enum Medium {
     Wire,
 }
 
-impl Medium {
-    #[inline(always)]
-    fn copies(self, value: &Value) -> bool {
-        value.is_indirect() && (self == Self::Wire || value.content().len() < SHARED_BYTES_MIN)
-    }
+#[inline(always)]
+pub(super) fn is_large(value: &Value) -> bool {
+    value.is_indirect() && value.content().len() >= SHARED_BYTES_MIN
+}
 
-    /// The size of a row, in words.
+/// A tuple's values with the size of their content, which is measured once for all its copies.
+#[derive(Clone, Copy)]
+pub(super) struct Measured<'a> {
+    values: &'a [Value],
+    small_words: usize,
+    large_words: usize,
+    has_large_borrowed: bool,
+}
+
+impl<'a> Measured<'a> {
     #[inline(always)]
-    pub(super) fn row_words(self, roots: &[Root], values: &[Value]) -> usize {
-        let plain = 1 + 2 * values.len();
-        if roots.len() <= 1 && !values.iter().any(Value::is_indirect) {
-            return plain;
+    pub(super) fn new(values: &'a [Value]) -> Self {
+        let mut row = Self { values, small_words: 0, large_words: 0, has_large_borrowed: false };
+        for value in values.iter().filter(|value| value.is_indirect()) {
+            let words = value.content().len().div_ceil(8);
+            if is_large(value) {
+                row.large_words += words;
+                row.has_large_borrowed |= !value.is_shared();
+            } else {
+                row.small_words += words;
+            }
         }
-        let copied = values.iter().filter(|value| self.copies(value));
-        let content: usize = copied.map(|value| value.content().len().div_ceil(8)).sum();
-        plain + 1 + listed(roots).len() + content
+        row
     }
 
-    /// Writes a row into `row`, which has the size that [`Self::row_words`] gave.
     #[inline(always)]
-    pub(super) fn write_row(self, row: &mut [u64], roots: &[Root], values: &[Value]) {
-        let (plain, extension) = row.split_at_mut(1 + 2 * values.len());
+    pub(super) fn values(self) -> &'a [Value] {
+        self.values
+    }
+
+    #[inline(always)]
+    pub(super) fn has_large(self) -> bool {
+        self.large_words > 0
+    }
+
+    /// Whether it has a large value that cannot be shared as it is.
+    #[inline(always)]
+    pub(super) fn has_large_borrowed(self) -> bool {
+        self.has_large_borrowed
+    }
+
+    /// The size of the content outside its cells, each value's rounded up to a word.
+    #[inline(always)]
+    pub(super) fn content_bytes(self) -> usize {
+        8 * (self.small_words + self.large_words)
+    }
+
+    /// The size of its row.
+    #[inline(always)]
+    pub(super) fn words(self, medium: Medium, roots: &[Root]) -> usize {
+        let is_extended = roots.len() > 1 || self.content_bytes() > 0;
+        let content = self.small_words + if medium == Medium::Wire { self.large_words } else { 0 };
+        1 + 2 * self.values.len() + usize::from(is_extended) + listed(roots).len() + content
+    }
+
+    /// Writes its row into `row`, which has the size that [`Self::words`] gave.
+    #[inline(always)]
+    pub(super) fn write(self, medium: Medium, roots: &[Root], row: &mut [u64]) {
+        let (plain, extension) = row.split_at_mut(1 + 2 * self.values.len());
         let root = match roots {
             [] => Root::NONE,
             [root] => *root,
             _ => Root::MANY,
         };
         let Some((sizes, extension)) = extension.split_first_mut() else {
-            return write_plain_row(plain, root, values);
+            return write_plain_row(plain, root, self.values);
         };
         let (root_list, content) = extension.split_at_mut(listed(roots).len());
         plain[0] = root.0 | EXTENDED;
@@ -83,16 +125,19 @@ impl Medium {
             root_list.copy_from_slice(bytemuck::cast_slice(roots));
         }
         let mut used = 0;
-        for (cell, value) in plain[1..].as_chunks_mut().0.iter_mut().zip(values) {
-            *cell = value.borrowed().bits();
-            if self.copies(value) {
+        for (cell, value) in plain[1..].as_chunks_mut().0.iter_mut().zip(self.values) {
+            if !value.is_indirect() {
+                *cell = value.bits();
+            } else if medium == Medium::Memory && is_large(value) {
+                *cell = value.borrowed().bits();
+            } else {
                 let bytes = value.content();
                 let words = &mut content[used..used + bytes.len().div_ceil(8)];
                 words[words.len() - 1] = 0;
                 bytemuck::cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
-                *cell = value.bits_at(match self {
-                    Self::Memory => words.as_ptr().expose_provenance() as u64,
-                    Self::Wire => used as u64 * 8,
+                *cell = value.bits_at(match medium {
+                    Medium::Memory => words.as_ptr().expose_provenance() as u64,
+                    Medium::Wire => used as u64 * 8,
                 });
                 used += words.len();
             }

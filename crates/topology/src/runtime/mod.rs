@@ -5,7 +5,7 @@
 //! component's own loop. Whatever needs a thread, a clock or a socket is asked of a [`Host`].
 
 mod acks;
-mod driver;
+mod bolt_driver;
 mod gate;
 mod holds;
 mod lane;
@@ -14,6 +14,7 @@ mod ledger;
 mod outbox;
 mod prefetch;
 mod rows;
+mod spout_driver;
 mod stats;
 mod task;
 mod tree;
@@ -22,8 +23,7 @@ mod wire;
 
 pub(crate) use acks::AckSender;
 pub use acks::{AckReader, AckWriter, ack_lane};
-pub(crate) use driver::Driver;
-pub use driver::{Polled, SpoutDriver};
+pub use bolt_driver::{BoltDriver, Hook};
 pub use gate::PRODUCER_FENCES;
 pub(crate) use holds::Verdict;
 pub use lane::{Gauge as LaneGauge, Reader, Writer};
@@ -31,8 +31,9 @@ pub(crate) use ledger::{Ledger, Tree};
 pub(crate) use outbox::Address;
 pub use outbox::Outbox;
 pub(crate) use prefetch::prefetch;
-pub(crate) use rows::Row;
 pub use rows::{Batch, RowReader, RowWriter, row_lane};
+pub(crate) use spout_driver::Driver;
+pub use spout_driver::{Polled, SpoutDriver};
 pub(crate) use stats::add;
 pub use stats::{Counts, Distribution, Metric};
 pub use task::{Host, Tap, Task};

@@ -8,13 +8,16 @@ use std::slice;
 use std::sync::Arc;
 use std::task::Waker;
 
-use super::layout::Marker;
-use super::rows::share_large;
+use super::layout::{Marker, Measured};
+use super::rows::owned;
 use super::stats::add;
 use super::{Root, RowWriter, Tap, Task};
 use crate::graph::{Stream, did_you_mean};
 use crate::grouping::{Choice, Route};
-use crate::{DEFAULT_STREAM, Error, Result, TUPLE_BYTES_MAX, TaskId, Tuple, Value, ValueError};
+use crate::value::quick_hash;
+use crate::{
+    DEFAULT_STREAM, Error, Result, TUPLE_BYTES_MAX, TaskId, Tuple, Value, ValueError, Values,
+};
 
 /// How far one call may overdraw a lane before it blocks.
 const OVERDRAFT_WORDS: i64 = 1 << 14;
@@ -38,8 +41,7 @@ pub struct Outbox {
     exits: Vec<Exit>,
     streams: Vec<Arc<Stream>>,
     outlets: Vec<Outlet>,
-    /// Set if the default stream has one subscriber and no tap, as is usual.
-    shortcut: Option<Shortcut>,
+    shortcut: Shortcut,
     tap: Option<Tap>,
     /// Each overdrawn lane, with the lanes of which any would do for the next emit.
     congested: Vec<(usize, Arc<[usize]>)>,
@@ -64,16 +66,17 @@ struct Outlet {
 
 impl Outlet {
     #[inline]
-    fn routes<'a>(&'a mut self, shortcut: &'a mut Option<Shortcut>) -> &'a mut [Route] {
-        match shortcut {
-            Some(Shortcut { marker, route, .. }) if *marker == self.marker => {
-                slice::from_mut(route)
-            }
-            _ => &mut self.routes,
+    fn routes<'a>(&'a mut self, shortcut: &'a mut Shortcut) -> &'a mut [Route] {
+        if shortcut.marker == self.marker {
+            slice::from_mut(&mut shortcut.route)
+        } else {
+            &mut self.routes
         }
     }
 }
 
+/// The default stream's route, if it has only one and no tap, as is usual. Otherwise this matches no
+/// marker and no number of fields, which saves each emit a test.
 struct Shortcut {
     marker: Marker,
     fields: usize,
@@ -94,7 +97,9 @@ impl Outbox {
             }
         }
         let tap = task.host.tap();
-        let (mut outlets, mut shortcut) = (Vec::new(), None);
+        let mut outlets = Vec::new();
+        let mut shortcut =
+            Shortcut { marker: Marker::NONE, fields: usize::MAX, route: Route::nowhere() };
         for (index, stream) in component.streams.iter().enumerate() {
             let routes = stream.subscribers.iter().map(|subscriber| {
                 Route::new(task, stream, subscriber, first_lanes[subscriber.component])
@@ -102,7 +107,7 @@ impl Outbox {
             let (fields, mut routes) = (stream.fields.len(), routes.collect::<Vec<_>>());
             let marker = Marker::new(index, fields);
             if stream.name == DEFAULT_STREAM && routes.len() == 1 && tap.is_none() {
-                shortcut = routes.pop().map(|route| Shortcut { marker, fields, route });
+                shortcut = Shortcut { marker, fields, route: routes.remove(0) };
             }
             outlets.push(Outlet { marker, routes });
         }
@@ -127,11 +132,22 @@ impl Outbox {
     /// Emits on the default stream if that takes no more than appending a plain row to one lane.
     /// Returns the row's edge id. Otherwise nothing has happened, and [`Self::send`] must do it.
     #[inline(always)]
-    pub(crate) fn try_send(&mut self, root: Root, values: &[Value]) -> Option<u64> {
-        let shortcut = self.shortcut.as_mut().filter(|shortcut| shortcut.fields == values.len())?;
-        let lane = self.lanes.get_mut(shortcut.route.sole_lane(values)?)?;
-        let edge = lane.try_push(shortcut.marker, root, values)?;
-        shortcut.route.take_turn();
+    pub(crate) fn try_send(&mut self, root: Root, values: &impl Values) -> Option<u64> {
+        let Self { shortcut: Shortcut { marker, fields, route }, lanes, .. } = self;
+        let edge = values.with_inline(
+            #[inline(always)]
+            |values| {
+                if values.len() != *fields {
+                    return None;
+                }
+                route.try_sole_lane(
+                    values,
+                    quick_hash,
+                    #[inline(always)]
+                    |lane| lanes.get_mut(lane)?.try_push(*marker, root, values),
+                )
+            },
+        )?;
         self.emitted += 1;
         Some(edge)
     }
@@ -146,7 +162,10 @@ impl Outbox {
     ) -> Result<Option<u64>> {
         let index = self.outlet(address.stream)?;
         let (stream, marker) = (&self.streams[index], self.outlets[index].marker);
-        check(stream, values)?;
+        let mut row = Measured::new(values);
+        if values.len() != marker.fields() || row.content_bytes() > TUPLE_BYTES_MAX {
+            check(stream, values)?;
+        }
         let routes = self.outlets[index].routes(&mut self.shortcut);
         let tuple = Tuple { values, stream, source: self.task.id, ahead: &[] };
         self.choices.clear();
@@ -164,14 +183,17 @@ impl Outbox {
         if let Some(tasks) = address.tasks {
             tasks.extend(self.choices.iter().map(|choice| self.exits[choice.lane].target));
         }
-        let shared = if self.choices.len() > 1 { share_large(values) } else { None };
-        let values = shared.as_deref().unwrap_or(values);
+        let shared;
+        if row.has_large_borrowed() && self.choices.len() > 1 {
+            shared = owned(values);
+            row = Measured::new(&shared);
+        }
         self.emitted += 1;
         self.extra_copies += self.choices.len() as i64 - 1;
         let mut edges = 0;
         for at in 0..self.choices.len() {
             let lane = &mut self.lanes[self.choices[at].lane];
-            edges ^= lane.push(marker, roots, values);
+            edges ^= lane.push(marker, roots, row);
             if !lane.lane.has_credit() {
                 self.overdrawn(index, self.choices[at])?;
             }
@@ -181,8 +203,8 @@ impl Outbox {
 
     #[inline]
     fn outlet(&self, stream: Option<&str>) -> Result<usize> {
-        if let (None, Some(shortcut)) = (stream, &self.shortcut) {
-            return Ok(shortcut.marker.stream());
+        if stream.is_none() && self.shortcut.marker != Marker::NONE {
+            return Ok(self.shortcut.marker.stream());
         }
         let name = stream.unwrap_or(DEFAULT_STREAM);
         if let Some(index) = self.streams.iter().position(|stream| stream.name == name) {
@@ -276,7 +298,7 @@ impl Outbox {
     }
 }
 
-#[inline]
+#[cold]
 fn check(stream: &Stream, values: &[Value]) -> Result {
     if values.len() != stream.fields.len() {
         let (count, fields) = (values.len(), stream.fields.join(", "));

@@ -1,14 +1,13 @@
 //! Lanes that carry tuples.
 #![allow(unsafe_code)]
 
+use std::slice;
 use std::sync::Arc;
 use std::task::Waker;
 
-use smallvec::SmallVec;
-
 use super::Root;
 use super::lane::{Reader, Writer, lane};
-use super::layout::{MARKER, Marker, Medium, RawRow, SHARED_BYTES_MIN, write_plain_row};
+use super::layout::{MARKER, Marker, Measured, Medium, RawRow, is_large, write_plain_row};
 use super::tree::Edges;
 use crate::graph::{Plan, Stream};
 use crate::{TaskId, Tuple, Value};
@@ -38,7 +37,7 @@ pub fn row_lane(
     // of a cycle is a limit on memory, so there it counts in full.
     let pinned_bytes_per_word =
         if plan.cycle_closed_by(source, target).is_some() { 8 } else { 128 };
-    let (marker, edges) = (Marker::NONE, Edges(seed));
+    let (marker, edges) = (Marker::NONE, Edges::new(seed));
     (
         RowWriter { lane: writer, marker, edges, pinned_bytes_per_word },
         RowReader { lane: reader, source, streams, marker, edges },
@@ -55,47 +54,58 @@ pub struct RowWriter {
 }
 
 impl RowWriter {
-    /// Appends a row if it is plain, on the same stream as the last and within credit. Returns its
-    /// edge id, which is zero outside a tree. `values` must be as many as `marker` says.
+    /// Appends a plain row if it is on the same stream as the last and within credit. Returns its
+    /// edge id, which is zero outside a tree. `values` must be as many as `marker` says, and each
+    /// must fit its cell.
     #[inline(always)]
     pub(super) fn try_push(&mut self, marker: Marker, root: Root, values: &[Value]) -> Option<u64> {
         let words = 1 + 2 * values.len();
-        if self.marker != marker || values.iter().any(Value::is_indirect) || !self.lane.fits(words)
-        {
+        if self.marker != marker || !self.lane.fits(words) {
+            std::hint::cold_path();
             return None;
         }
-        debug_assert_eq!(marker.fields(), values.len());
+        debug_assert!(marker.fields() == values.len() && !values.iter().any(Value::is_indirect));
         self.lane.write(words, |row| write_plain_row(row, root, values));
-        Some(if root == Root::NONE { 0 } else { self.edges.next() })
+        Some(if root == Root::NONE { 0 } else { self.edges.take(1) })
     }
 
     /// Appends any row, with or without credit. Returns its edge id, as [`Self::try_push`] does.
-    #[inline]
-    pub(super) fn push(&mut self, marker: Marker, roots: &[Root], values: &[Value]) -> u64 {
-        assert_eq!(marker.fields(), values.len());
-        if std::mem::replace(&mut self.marker, marker) != marker {
-            self.lane.write(1, |word| word[0] = marker.0);
+    #[inline(always)]
+    pub(super) fn push(&mut self, marker: Marker, roots: &[Root], row: Measured<'_>) -> u64 {
+        assert_eq!(marker.fields(), row.values().len());
+        if self.marker != marker {
+            self.mark(marker);
         }
-        match values.iter().any(is_large) {
-            false => self.write(roots, values),
-            true => self.write_sharing(roots, values),
+        if row.has_large() {
+            self.write_sharing(roots, row)
+        } else {
+            self.write(roots, row)
         }
-        if roots.is_empty() { 0 } else { self.edges.next() }
+        if roots.is_empty() { 0 } else { self.edges.take(1) }
+    }
+
+    #[cold]
+    fn mark(&mut self, marker: Marker) {
+        self.marker = marker;
+        self.lane.write(1, |word| word[0] = marker.0);
     }
 
     #[inline(always)]
-    fn write(&mut self, roots: &[Root], values: &[Value]) {
-        let words = Medium::Memory.row_words(roots, values);
-        self.lane.write(words, |row| Medium::Memory.write_row(row, roots, values));
+    fn write(&mut self, roots: &[Root], row: Measured<'_>) {
+        self.lane.write(
+            row.words(Medium::Memory, roots),
+            #[inline(always)]
+            |words| row.write(Medium::Memory, roots, words),
+        );
     }
 
     #[inline(never)]
-    fn write_sharing(&mut self, roots: &[Root], values: &[Value]) {
-        if let Some(shared) = share_large(values) {
-            return self.write_sharing(roots, &shared);
+    fn write_sharing(&mut self, roots: &[Root], row: Measured<'_>) {
+        if row.has_large_borrowed() {
+            return self.write_sharing(roots, Measured::new(&owned(row.values())));
         }
-        self.write(roots, values);
-        for value in values.iter().filter(|value| is_large(value)) {
+        self.write(roots, row);
+        for value in row.values().iter().filter(|value| is_large(value)) {
             if !self.lane.has_pinned(value) {
                 let words = value.content().len() as u64 / self.pinned_bytes_per_word;
                 self.lane.pin(value.clone(), words);
@@ -105,15 +115,10 @@ impl RowWriter {
     }
 }
 
-#[inline(always)]
-fn is_large(value: &Value) -> bool {
-    value.is_indirect() && value.content().len() >= SHARED_BYTES_MIN
-}
-
-/// `values` with their content moved to where it can be shared, if a large one is only borrowed.
-pub(super) fn share_large(values: &[Value]) -> Option<SmallVec<[Value; 8]>> {
-    let is_borrowed = |value| is_large(value) && !value.is_shared();
-    values.iter().any(is_borrowed).then(|| values.iter().cloned().collect())
+/// `values` with their content moved to where it can be shared.
+#[cold]
+pub(super) fn owned(values: &[Value]) -> Vec<Value> {
+    values.to_vec()
 }
 
 /// The consumer's end of a lane for tuples.
@@ -130,10 +135,11 @@ impl RowReader {
     /// Hands `take` the next rows, about `words_max` words of them at most, and moves past those
     /// that it takes. The caller then grants credit through [`Self::lane`].
     pub fn read<R>(&mut self, words_max: usize, take: impl FnOnce(&mut Batch<'_>) -> R) -> R {
-        let rest = self.lane.span();
+        let span = self.lane.span();
         let mut batch = Batch {
-            rest,
-            unread_min: rest.len().saturating_sub(words_max),
+            span,
+            at: 0,
+            end: span.len().min(words_max),
             fields: self.marker.fields(),
             stream: &self.streams[self.marker.stream()],
             edges: self.edges,
@@ -143,78 +149,96 @@ impl RowReader {
         };
         let result = take(&mut batch);
         (self.marker, self.edges) = (batch.marker, batch.edges);
-        let words = rest.len() - batch.rest.len();
+        let words = batch.at;
         self.lane.advance(words);
         result
     }
 }
 
 /// Tuples from one task, borrowed from their lane.
-#[derive(Clone)]
 pub struct Batch<'a> {
-    rest: &'a [u64],
-    /// The batch ends once no more than this many words are left.
-    unread_min: usize,
+    span: &'a [u64],
+    /// Where the next record starts.
+    at: usize,
+    /// The batch ends with the last record that starts before this, which is within the span.
+    end: usize,
     fields: usize,
     stream: &'a Arc<Stream>,
-    edges: Edges,
+    /// The ids of the edges of the tracked rows, for whoever acks them to take.
+    pub(crate) edges: Edges,
     source: TaskId,
-    marker: Marker,
+    pub(super) marker: Marker,
     streams: &'a [Arc<Stream>],
 }
 
-/// A tuple with its place in trees.
+/// A tuple in a batch.
 pub(crate) struct Row<'a> {
     pub(crate) tuple: Tuple<'a>,
-    pub(crate) root: Root,
-    /// The roots, if `root` is [`Root::MANY`].
-    pub(crate) roots: &'a [Root],
-    /// Zero outside a tree.
-    pub(crate) edge: u64,
-    pub(super) marker: Marker,
-    rest: &'a [u64],
-    edges: Edges,
+    /// Where the record after it starts.
+    end: usize,
 }
 
 impl<'a> Batch<'a> {
     /// The next row. It stays the next until it is [passed](Self::pass), so that after a panic the
     /// engine finds the tuple that caused it.
+    ///
+    /// Unless it is a plain row of the tree `expected`, `on_other` is told its root, and its roots
+    /// if that is [`Root::MANY`].
     #[inline(always)]
-    pub(crate) fn peek(&mut self) -> Option<Row<'a>> {
-        loop {
-            if self.rest.len() <= self.unread_min {
-                return None;
+    pub(crate) fn peek(
+        &mut self,
+        expected: Root,
+        on_other: impl FnOnce(Root, &'a [Root]),
+    ) -> Option<Row<'a>> {
+        if self.at >= self.end {
+            return None;
+        }
+        let mut words = 1 + 2 * self.fields;
+        // SAFETY: `end` is within the span.
+        if unsafe { *self.span.get_unchecked(self.at) } != expected.0 {
+            if self.span[self.at] & MARKER != 0 {
+                self.pass_markers()?;
             }
-            if self.rest[0] & MARKER == 0 {
-                break;
-            }
-            std::hint::cold_path();
-            self.marker = Marker(self.rest[0]);
+            let row = RawRow::parse(&self.span[self.at..], self.fields);
+            let row = row.expect("a span ends where a write ended");
+            words = row.words;
+            on_other(row.root, row.roots);
+        }
+        let cells = |at: usize| {
+            // SAFETY: A root has neither of the flags, so a row starts at `self.at`, and a span
+            // holds only whole rows. Both calls below therefore stay within it.
+            unsafe { slice::from_raw_parts(self.span.as_ptr().add(at).cast(), self.fields) }
+        };
+        // SAFETY: `RowWriter` put a marker with the number of cells before this row. It wrote each
+        // as a cell that owns nothing, whose content is in this row or pinned by this segment, and
+        // the segment stays as it is while the span is borrowed.
+        let values = unsafe { Value::from_cells(cells(self.at + 1)) };
+        let ahead =
+            cells((self.at + 1 + ROWS_AHEAD * words).min(self.span.len() - 2 * self.fields));
+        let tuple = Tuple { values, stream: self.stream, source: self.source, ahead };
+        Some(Row { tuple, end: self.at + words })
+    }
+
+    /// The next row, for a caller that does not care about its trees.
+    pub(crate) fn current(&mut self) -> Option<Row<'a>> {
+        self.peek(Root::NONE, |_, _| {})
+    }
+
+    /// Returns `None` if the batch ends before a row comes.
+    #[cold]
+    fn pass_markers(&mut self) -> Option<()> {
+        while self.span[..self.end].get(self.at)? & MARKER != 0 {
+            self.marker = Marker(self.span[self.at]);
             self.fields = self.marker.fields();
             self.stream = &self.streams[self.marker.stream()];
-            self.rest = &self.rest[1..];
+            self.at += 1;
         }
-        let row = RawRow::parse(self.rest, self.fields).expect("a span ends where a write ended");
-        // SAFETY: Only `RowWriter` writes this lane, and it put a marker with the number of cells
-        // before them. It wrote each as a cell that owns nothing, whose content is in this row or
-        // pinned by this segment. The segment stays as it is while the span is borrowed.
-        let values = unsafe { Value::from_words(row.cells) };
-        let ahead = self.rest.get(ROWS_AHEAD * row.words + 1..).unwrap_or_default();
-        let mut edges = self.edges;
-        Some(Row {
-            tuple: Tuple { values, stream: self.stream, source: self.source, ahead },
-            root: row.root,
-            roots: row.roots,
-            edge: if row.root == Root::NONE { 0 } else { edges.next() },
-            marker: self.marker,
-            rest: &self.rest[row.words..],
-            edges,
-        })
+        Some(())
     }
 
     /// Moves past the row that [`Self::peek`] gave.
     #[inline(always)]
     pub(crate) fn pass(&mut self, row: &Row<'a>) {
-        (self.rest, self.edges) = (row.rest, row.edges);
+        self.at = row.end;
     }
 }

@@ -59,6 +59,8 @@ pub trait Host: Send + Sync {
 }
 
 /// One task of a running topology.
+// It is written for each tuple, so it must share no cache line with another.
+#[repr(align(128))]
 pub struct Task {
     pub(crate) id: TaskId,
     pub(crate) plan: Arc<Plan>,

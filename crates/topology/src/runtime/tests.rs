@@ -5,7 +5,7 @@ use std::task::Waker;
 use fastrand::Rng;
 
 use super::lane::lane;
-use super::layout::Marker;
+use super::layout::{Marker, Measured};
 use super::*;
 use crate::graph::Plan;
 use crate::value::tests::random_value;
@@ -34,19 +34,19 @@ type Owned = (Vec<Root>, u64, Vec<Value>);
 fn push_random(writer: &mut RowWriter, random: &mut Rng) -> Owned {
     let values: Vec<_> = (0..random.usize(..3)).map(|_| random_value(random, 2)).collect();
     let roots: Vec<_> = (0..random.u64(..4)).map(|number| Root::new(SPOUT, number)).collect();
-    let edge = writer.push(Marker::new(values.len(), values.len()), &roots, &values);
+    let edge = writer.push(Marker::new(values.len(), values.len()), &roots, Measured::new(&values));
     (roots, edge, values)
 }
 
 fn read_some(reader: &mut RowReader, words_max: usize, to: &mut Vec<Owned>) {
     reader.read(words_max, |batch| {
-        while let Some(row) = batch.peek() {
+        let mut roots = Vec::new();
+        while let Some(row) =
+            batch.peek(Root::NONE, |root, all| roots = root.or_listed(all).to_vec())
+        {
             assert_eq!(row.tuple.stream(), row.tuple.values().len().to_string());
-            to.push((
-                row.root.or_listed(row.roots).to_vec(),
-                row.edge,
-                row.tuple.values().to_vec(),
-            ));
+            let edge = batch.edges.take(u64::from(!roots.is_empty()));
+            to.push((std::mem::take(&mut roots), edge, row.tuple.values().to_vec()));
             batch.pass(&row);
         }
     });
@@ -106,7 +106,7 @@ fn rows_read_back_with_the_edges_they_were_sent_with() {
 fn a_large_value_is_shared_and_let_go_once_it_is_read() {
     let content: Arc<[u8]> = vec![1; 15_000].into();
     let (mut writer, mut reader) = rows(&plan());
-    writer.push(Marker::new(1, 1), &[], &[Value::bytes(content.clone())]);
+    writer.push(Marker::new(1, 1), &[], Measured::new(&[Value::bytes(content.clone())]));
     let read = read_all(&mut reader);
     assert_eq!(read[0].2[0].as_bytes().unwrap().as_ptr(), content.as_ptr());
     drop(read);
@@ -121,7 +121,7 @@ fn large_values_use_up_credit() {
     reader.lane.grant(1 << 16);
     let mut sent = 0;
     while writer.lane.has_credit() {
-        writer.push(Marker::new(1, 1), &[], &[Value::bytes(vec![0; 1 << 20])]);
+        writer.push(Marker::new(1, 1), &[], Measured::new(&[Value::bytes(vec![0; 1 << 20])]));
         sent += 1;
     }
     assert!(sent <= 11, "{sent} MB are waiting");
@@ -186,8 +186,9 @@ fn outcomes_cross_the_wire_and_only_to_their_spout() {
 fn neighbouring_edges_do_not_cancel() {
     // Two pairs with the same XOR would be four edges that complete a tree too early.
     for seed in [0, 1, u64::MAX, 1 << 63] {
-        let mut edges = Edges(seed);
-        let edges: Vec<u64> = std::iter::repeat_with(|| edges.next()).take(700).collect();
+        let mut edges = Edges::new(seed);
+        let edges: Vec<u64> = std::iter::repeat_with(|| edges.take(1)).take(700).collect();
+        assert_eq!(Edges::new(seed).take(700), edges.iter().fold(0, |all, edge| all ^ edge));
         let mut seen = HashSet::from([0]);
         for (at, first) in edges.iter().enumerate() {
             assert!(edges[..at].iter().all(|second| seen.insert(first ^ second)));

@@ -39,20 +39,34 @@ impl Root {
 
 /// A sequence of edge ids. Both ends of a lane run the same one, so ids are never stored or sent.
 ///
+/// An id is the XOR of two neighbours in a random sequence. The XOR of a run of ids therefore takes
+/// only its two ends, and a bolt pays for each run of tuples in one tree, not for each tuple.
+///
 /// A tree is complete when the XOR of its edges is zero, so ids must not cancel by accident. Hence
 /// each sequence has a random seed, and both factors of the multiply depend on the position.
 #[derive(Clone, Copy)]
-pub(crate) struct Edges(pub(super) u64);
+pub(crate) struct Edges {
+    state: u64,
+    last: u64,
+}
 
 impl Edges {
-    pub(crate) fn random() -> Self {
-        Self(fastrand::u64(..))
+    pub(super) fn new(seed: u64) -> Self {
+        let mut edges = Self { state: seed, last: 0 };
+        edges.take(0);
+        edges
     }
 
+    pub(crate) fn random() -> Self {
+        Self::new(fastrand::u64(..))
+    }
+
+    /// The XOR of the next `count` ids.
     #[inline(always)]
-    pub(crate) fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
-        fold(self.0, self.0 ^ 0x8bb8_4b93_962e_acc9)
+    pub(crate) fn take(&mut self, count: u64) -> u64 {
+        self.state = self.state.wrapping_add(count.wrapping_mul(0x2d35_8dcc_aa6c_78a5));
+        let next = fold(self.state, self.state ^ 0x8bb8_4b93_962e_acc9);
+        std::mem::replace(&mut self.last, next) ^ next
     }
 }
 

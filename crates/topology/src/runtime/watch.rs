@@ -25,6 +25,7 @@ impl Call {
     #[inline(always)]
     pub(crate) fn show(&self, root: Root, roots: &[Root]) {
         if root == Root::MANY {
+            std::hint::cold_path();
             roots.clone_into(&mut self.roots.lock());
         }
         self.root.store(root.0, Release);
@@ -92,9 +93,11 @@ impl Watch {
             task.stats.count_failure(FailureKind::TimedOut, false);
         }
         let mut holds = task.holds.lock();
-        for &root in &roots {
-            holds.acks.send(&*task.host, root, Outcome::Failed(FailureKind::TimedOut, task.id));
-        }
+        holds.acks.send_to_each(
+            &*task.host,
+            &roots,
+            Outcome::Failed(FailureKind::TimedOut, task.id),
+        );
         holds.acks.flush();
         drop(holds);
         let effect = if roots.is_empty() { "" } else { ", so its tuple timed out" };

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::layout::{MARKER, Marker, Medium, RawRow};
+use super::layout::{MARKER, Marker, Measured, Medium, RawRow};
 use super::{AckReader, AckWriter, Outcome, Root, RowReader, RowWriter};
 use crate::graph::{Plan, Role};
 use crate::value::{Kind, Parts};
@@ -25,15 +25,19 @@ impl RowReader {
         let full = frame.len().saturating_add(words_max);
         let mut marker = Marker::NONE;
         self.read(usize::MAX, |batch| {
-            while frame.len() < full
-                && let Some(row) = batch.peek()
-            {
-                if std::mem::replace(&mut marker, row.marker) != row.marker {
+            while frame.len() < full {
+                let mut trees = (Root::NONE, &[][..]);
+                let Some(row) = batch.peek(Root::NONE, |root, roots| trees = (root, roots)) else {
+                    break;
+                };
+                if std::mem::replace(&mut marker, batch.marker) != marker {
                     frame.push(marker.0);
                 }
-                let (roots, start) = (row.root.or_listed(row.roots), frame.len());
-                frame.resize(start + Medium::Wire.row_words(roots, row.tuple.values), 0);
-                Medium::Wire.write_row(&mut frame[start..], roots, row.tuple.values);
+                let (roots, measured) =
+                    (trees.0.or_listed(trees.1), Measured::new(row.tuple.values));
+                let start = frame.len();
+                frame.resize(start + measured.words(Medium::Wire, roots), 0);
+                measured.write(Medium::Wire, roots, &mut frame[start..]);
                 batch.pass(&row);
             }
         });
@@ -66,7 +70,7 @@ impl RowWriter {
             for cell in row.cells.as_chunks().0 {
                 values.push(decode_cell(cell, bytemuck::cast_slice(row.content))?);
             }
-            self.push(marker, roots, ValueRef::as_values(&values));
+            self.push(marker, roots, Measured::new(ValueRef::as_values(&values)));
             frame = &frame[row.words..];
         }
         Ok(())

@@ -9,11 +9,20 @@ use std::hash::{Hash, Hasher};
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
+use super::cell::FLOAT;
 use super::nested::write_item;
-use super::{Buffer, Kind, Value, ValueRef, View};
+use super::{Buffer, Kind, Parts, Value, ValueRef, View};
 
 /// Calls `then` with the canonical form of `value`.
+#[inline(always)]
 pub(crate) fn canonical<R>(value: &Value, then: impl FnOnce(&Value) -> R) -> R {
+    match value.parts() {
+        Parts::Scalar(FLOAT, _) | Parts::Content(Kind::List | Kind::Map, _) => rewrite(value, then),
+        _ => then(value),
+    }
+}
+
+fn rewrite<R>(value: &Value, then: impl FnOnce(&Value) -> R) -> R {
     let mut content = Buffer::new();
     let kind = match value.view() {
         View::Float(float) => return then(&canonical_float(float)),

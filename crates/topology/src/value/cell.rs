@@ -57,6 +57,7 @@ const SHARED: u8 = 0x01;
 /// This cell holds one of that `Arc`'s counts.
 const OWNING: u8 = 0x02;
 const TAG_SHIFT: u32 = 56;
+const LEN_MASK: u64 = (1 << TAG_SHIFT) - 1;
 
 /// One field of a tuple: null, a bool, an integer of any size, a float, text, bytes, a list, a map
 /// or a user's own type.
@@ -131,12 +132,6 @@ impl Value {
         self.tag() & (INDIRECT | SHARED) == INDIRECT | SHARED
     }
 
-    /// Whether every equal value has these very [bits](Self::bits), floats aside.
-    #[inline(always)]
-    pub(crate) fn is_canonical_cell(&self) -> bool {
-        self.tag() < Kind::List as u8 || (NULL..FLOAT).contains(&self.tag())
-    }
-
     /// The content of a value that is not a scalar.
     #[inline(always)]
     pub(crate) fn content(&self) -> &[u8] {
@@ -152,7 +147,7 @@ impl Value {
 
     #[inline(always)]
     fn address(&self) -> *const [u8] {
-        let len = self.high.get() & ((1 << TAG_SHIFT) - 1);
+        let len = self.high.get() & LEN_MASK;
         ptr::slice_from_raw_parts(ptr::with_exposed_provenance(self.low as usize), len as usize)
     }
 
@@ -192,12 +187,12 @@ impl Value {
     ///
     /// # Safety
     ///
-    /// Each pair of words must be the bits of a value that does not own its content, and that
-    /// content must stay alive and unchanged while `words` is borrowed.
+    /// Each must be the bits of a value that does not own its content, and that
+    /// content must stay alive and unchanged while `cells` is borrowed.
     #[inline(always)]
-    pub(crate) unsafe fn from_words(words: &[u64]) -> &[Self] {
+    pub(crate) unsafe fn from_cells(cells: &[[u64; 2]]) -> &[Self] {
         // SAFETY: A value is two words with a word's alignment; the caller vouches for the rest.
-        unsafe { slice::from_raw_parts(words.as_ptr().cast(), words.len() / 2) }
+        unsafe { slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
     }
 }
 
@@ -241,7 +236,8 @@ impl<'a> ValueRef<'a> {
             Value::tagged(kind as u8 | len as u8, low, high)
         } else {
             let address = content.as_ptr().expose_provenance() as u64;
-            Value::tagged(INDIRECT | kind as u8, address, len as u64)
+            // The mask changes nothing, but lets the compiler see what the tag is.
+            Value::tagged(INDIRECT | kind as u8, address, len as u64 & LEN_MASK)
         };
         Self(value, PhantomData)
     }
@@ -250,6 +246,32 @@ impl<'a> ValueRef<'a> {
     pub(crate) fn as_values(values: &[Self]) -> &[Value] {
         // SAFETY: `ValueRef` is a transparent wrapper, and the result is borrowed from `values`.
         unsafe { slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
+    }
+}
+
+/// A value that is all in its cell, so that it can be copied and needs no dropping.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Inline([u64; 2]);
+
+impl Inline {
+    #[inline(always)]
+    pub(crate) fn of(value: &Value) -> Option<Self> {
+        (!value.is_indirect()).then(|| Self(value.bits()))
+    }
+
+    /// The cell of `text`, if it has one that can be made without a branch on its length.
+    #[inline(always)]
+    pub(super) fn text(text: &str) -> Option<Self> {
+        let [low, high] = short::try_load(text.as_bytes())?;
+        Some(Self([low, high | (Kind::Text as u64 | text.len() as u64) << TAG_SHIFT]))
+    }
+
+    #[inline(always)]
+    pub(super) fn as_values(cells: &[Self]) -> &[Value] {
+        // SAFETY: The wrapper is transparent, and each cell is that of a value without content
+        // elsewhere.
+        unsafe { slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
     }
 }
 

@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 use super::cell::{BOOL, FLOAT, INT};
-use super::{Kind, Value, ValueError, ValueRef};
+use super::{Inline, Kind, Value, ValueError, ValueRef};
 
 /// A type that can be one field of a tuple.
 ///
@@ -17,12 +17,27 @@ use super::{Kind, Value, ValueError, ValueRef};
 pub trait ToValue {
     /// The value, borrowing from `self` where it can.
     fn to_value(&self) -> Result<ValueRef<'_>, ValueError>;
+
+    /// The same value, if it fits a cell and costs next to nothing to make.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn to_inline(&self) -> Option<Inline> {
+        None
+    }
 }
 
 /// The fields of one tuple: a Rust tuple such as `(word, 1)`, or an array, slice or vector.
 pub trait Values {
     /// Calls `then` with the values, or returns the index of the field that cannot be one.
     fn with_values<R>(&self, then: impl FnOnce(&[Value]) -> R) -> Result<R, (usize, ValueError)>;
+
+    /// Calls `then` with the same values, if each fits a cell and costs next to nothing to make.
+    /// With nothing to drop and no error to return, an emit compiles to half as many instructions.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn with_inline<R>(&self, _then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+        None
+    }
 }
 
 impl Value {
@@ -65,6 +80,11 @@ macro_rules! numbers {
             fn to_value(&self) -> Result<ValueRef<'_>, ValueError> {
                 Ok(Value::from(self.to_owned()).into())
             }
+
+            #[inline(always)]
+            fn to_inline(&self) -> Option<Inline> {
+                Inline::of(&Value::from(self.to_owned()))
+            }
         }
     )*};
 }
@@ -83,19 +103,23 @@ numbers!(BigInt => |int| match i64::try_from(&int) {
 });
 
 macro_rules! borrowing {
-    ($($type:ty),* => |$value:ident| $body:expr) => {$(
+    ($($type:ty),* => $to_value:path, $to_inline:path) => {$(
         impl ToValue for $type {
             #[inline(always)]
             fn to_value(&self) -> Result<ValueRef<'_>, ValueError> {
-                let $value = self;
-                Ok($body)
+                Ok($to_value(self))
+            }
+
+            #[inline(always)]
+            fn to_inline(&self) -> Option<Inline> {
+                $to_inline(self)
             }
         }
     )*};
 }
 
-borrowing!(str, String, Box<str>, Arc<str>, Cow<'_, str> => |text| ValueRef::text(text));
-borrowing!(Value, ValueRef<'_> => |value| value.borrowed());
+borrowing!(str, String, Box<str>, Arc<str>, Cow<'_, str> => ValueRef::text, Inline::text);
+borrowing!(Value, ValueRef<'_> => Value::borrowed, Inline::of);
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
@@ -120,12 +144,22 @@ impl<T: ToValue + ?Sized> ToValue for &T {
     fn to_value(&self) -> Result<ValueRef<'_>, ValueError> {
         T::to_value(self)
     }
+
+    #[inline(always)]
+    fn to_inline(&self) -> Option<Inline> {
+        T::to_inline(self)
+    }
 }
 
 impl<T: ToValue> ToValue for Option<T> {
     #[inline(always)]
     fn to_value(&self) -> Result<ValueRef<'_>, ValueError> {
         self.as_ref().map_or(Ok(Value::NULL.into()), T::to_value)
+    }
+
+    #[inline(always)]
+    fn to_inline(&self) -> Option<Inline> {
+        self.as_ref().map_or(Inline::of(&Value::NULL), T::to_inline)
     }
 }
 
@@ -151,6 +185,11 @@ impl<T: Values + ?Sized> Values for &T {
     fn with_values<R>(&self, then: impl FnOnce(&[Value]) -> R) -> Result<R, (usize, ValueError)> {
         T::with_values(self, then)
     }
+
+    #[inline(always)]
+    fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+        T::with_inline(self, then)
+    }
 }
 
 impl<T: ToValue> Values for [T] {
@@ -174,11 +213,16 @@ impl<T: ToValue> Values for Vec<T> {
 impl<T: ToValue, const N: usize> Values for [T; N] {
     #[inline(always)]
     fn with_values<R>(&self, then: impl FnOnce(&[Value]) -> R) -> Result<R, (usize, ValueError)> {
-        let mut values: [ValueRef<'_>; N] = std::array::from_fn(|_| Value::NULL.into());
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = self[index].to_value().map_err(|error| (index, error))?;
+        self.as_slice().with_values(then)
+    }
+
+    #[inline(always)]
+    fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+        let mut cells = [Inline::of(&Value::NULL)?; N];
+        for (cell, item) in cells.iter_mut().zip(self) {
+            *cell = item.to_inline()?;
         }
-        Ok(then(ValueRef::as_values(&values)))
+        then(Inline::as_values(&cells))
     }
 }
 
@@ -197,6 +241,11 @@ macro_rules! tuples {
             ) -> Result<R, (usize, ValueError)> {
                 let values = [$(self.$index.to_value().map_err(|error| ($index, error))?),*];
                 Ok(then(ValueRef::as_values(&values)))
+            }
+
+            #[inline(always)]
+            fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+                then(Inline::as_values(&[$(self.$index.to_inline()?),*]))
             }
         }
     };

@@ -29,13 +29,15 @@ fn cell_hash(value: &Value) -> u64 {
     fold(low ^ LOW, high ^ HIGH)
 }
 
+/// The hash of short text, short bytes or an integer, which takes one multiply.
+#[inline(always)]
+pub(crate) fn quick_hash(value: &Value) -> Option<u64> {
+    (value.tag() < Kind::List as u8 || value.as_i64().is_some()).then(|| cell_hash(value))
+}
+
 #[inline(always)]
 pub(crate) fn value_hash(value: &Value) -> u64 {
-    if value.tag() < Kind::List as u8 || value.as_i64().is_some() {
-        cell_hash(value)
-    } else {
-        other_hash(value)
-    }
+    quick_hash(value).unwrap_or_else(|| other_hash(value))
 }
 
 fn other_hash(value: &Value) -> u64 {

@@ -10,11 +10,11 @@ mod short;
 mod view;
 
 pub(crate) use canonical::{canonical, write_canonical};
-pub(crate) use cell::{Kind, Parts};
+pub(crate) use cell::{Inline, Kind, Parts};
 pub use cell::{Value, ValueRef};
 pub use convert::{ToValue, Values};
 pub use hash::{KEY_GROUPS, key_group, key_hash};
-pub(crate) use hash::{fold, value_hash};
+pub(crate) use hash::{fold, quick_hash, value_hash};
 pub(crate) use nested::Buffer;
 pub use nested::{Entries, Items};
 pub use serialize::Serde;

@@ -7,38 +7,53 @@
 /// The most bytes that a cell holds in place.
 pub(super) const INLINE_BYTES_MAX: usize = 15;
 
+/// `bytes` must be no longer than [`INLINE_BYTES_MAX`].
 #[inline(always)]
 pub(super) fn load(bytes: &[u8]) -> [u64; 2] {
-    assert!(bytes.len() <= INLINE_BYTES_MAX);
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    if !bytes.is_empty() && bytes.as_ptr().addr() % 4096 <= 4096 - 16 {
-        static MASKS: [[u64; 2]; 16] = {
-            let mut masks = [[0; 2]; 16];
-            let mut len = 0;
-            while len < 16 {
-                let mask = (1u128 << (8 * len)) - 1;
-                masks[len] = [mask as u64, (mask >> 64) as u64];
-                len += 1;
-            }
-            masks
-        };
-        let (low, high): (u64, u64);
-        // SAFETY: The slice is not empty, so its first byte is mapped, and all 16 bytes lie on that
-        // byte's page. The load is in assembly because Rust itself may not read past the slice,
-        // and whatever lies there is masked off before Rust sees it.
-        unsafe {
-            std::arch::asm!(
-                "and {low}, qword ptr [{bytes}]",
-                "and {high}, qword ptr [{bytes} + 8]",
-                bytes = in(reg) bytes.as_ptr(),
-                low = inout(reg) MASKS[bytes.len()][0] => low,
-                high = inout(reg) MASKS[bytes.len()][1] => high,
-                options(pure, readonly, nostack),
-            );
+    try_load(bytes).unwrap_or_else(|| copy(bytes))
+}
+
+/// Declines bytes that are too long, and the few for which a wide load would not be safe.
+#[cfg(all(target_arch = "x86_64", not(miri)))]
+#[inline(always)]
+pub(super) fn try_load(bytes: &[u8]) -> Option<[u64; 2]> {
+    /// The masks of the low words by length, then those of the high words.
+    static MASKS: [[u64; 16]; 2] = {
+        let mut masks = [[0; 16]; 2];
+        let mut len = 0;
+        while len < 16 {
+            let mask = (1u128 << (8 * len)) - 1;
+            (masks[0][len], masks[1][len]) = (mask as u64, (mask >> 64) as u64);
+            len += 1;
         }
-        return [low, high];
+        masks
+    };
+    if !(1..=INLINE_BYTES_MAX).contains(&bytes.len()) || bytes.as_ptr().addr() & 0xff0 == 0xff0 {
+        return None;
     }
-    copy(bytes)
+    let (low, high): (u64, u64);
+    // SAFETY: The slice is not empty, so its first byte is mapped, and all 16 bytes lie on that
+    // byte's page. The load is in assembly because Rust itself may not read past the slice, and
+    // whatever lies there is masked off before Rust sees it.
+    unsafe {
+        std::arch::asm!(
+            "and {low}, qword ptr [{bytes}]",
+            "and {high}, qword ptr [{bytes} + 8]",
+            bytes = in(reg) bytes.as_ptr(),
+            low = inout(reg) MASKS[0][bytes.len()] => low,
+            high = inout(reg) MASKS[1][bytes.len()] => high,
+            options(pure, readonly, nostack),
+        );
+        // The last mask leaves the tag's byte clear, which the compiler cannot see for itself.
+        std::hint::assert_unchecked(high >> 56 == 0);
+    }
+    Some([low, high])
+}
+
+#[cfg(not(all(target_arch = "x86_64", not(miri))))]
+#[inline(always)]
+pub(super) fn try_load(bytes: &[u8]) -> Option<[u64; 2]> {
+    (bytes.len() <= INLINE_BYTES_MAX).then(|| copy(bytes))
 }
 
 #[cfg_attr(target_arch = "x86_64", cold, inline(never))]
