@@ -1,0 +1,5 @@
+//! The `rainband` command.
+
+fn main() -> std::process::ExitCode {
+    rainband::command()
+}
