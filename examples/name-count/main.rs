@@ -30,6 +30,7 @@ impl Spout for Names {
     }
 }
 
+/// Everything but the printing, which the tests do without.
 fn topology() -> TopologyBuilder {
     let exclaim = || {
         let mut counts = KeyedMap::<u64>::new();
@@ -48,12 +49,13 @@ fn topology() -> TopologyBuilder {
         .parallelism(3)
         .fields("names", ["name"])
         .output(["name", "count"]);
-    builder.bolt("out", Print::stdout).global("exclaim");
     builder
 }
 
 fn main() -> ExitCode {
-    rainband::main(topology())
+    let mut builder = topology();
+    builder.bolt("out", Print::stdout).global("exclaim");
+    rainband::main(builder)
 }
 
 #[cfg(test)]

@@ -31,6 +31,7 @@ impl Bolt for Counter {
     }
 }
 
+/// Everything but the printing, which the tests do without.
 fn topology() -> TopologyBuilder {
     let sentences = || {
         spout_fn(|out| {
@@ -50,12 +51,13 @@ fn topology() -> TopologyBuilder {
         .fields("words", ["word"])
         .tick_every(Duration::from_secs(5))
         .output(["word", "count"]);
-    builder.bolt("out", Print::stdout).global("counts");
     builder
 }
 
 fn main() -> ExitCode {
-    rainband::main(topology())
+    let mut builder = topology();
+    builder.bolt("out", Print::stdout).global("counts");
+    rainband::main(builder)
 }
 
 #[cfg(test)]

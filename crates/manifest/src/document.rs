@@ -1,7 +1,5 @@
 //! A whole topology file.
 
-use std::collections::HashSet;
-
 use rainband_topology::graph::{Component, Graph, Part, Problem, Severity, keys};
 use rainband_topology::{Factories, Topology};
 
@@ -35,8 +33,6 @@ pub(crate) struct Document {
     placed: PlacedConfig,
     components: Vec<Wired>,
     factories: Factories,
-    /// The components whose streams are not known.
-    opaque: HashSet<String>,
     /// Whether some entries of `topology` could not be read at all.
     is_partial: bool,
 }
@@ -65,10 +61,8 @@ impl Document {
         let items = list.and_then(|list| list.named("`topology`").list());
         let drafts = items.iter().flatten().zip(0..).filter_map(|(item, at)| Draft::read(item, at));
         let (components, factories) = wire(drafts.collect());
-        let opaque = components.iter().filter(|wired| wired.has_unknown_streams);
         Some(Self {
             name: name.and_then(|item| item.text()).unwrap_or("unnamed").into(),
-            opaque: opaque.map(|wired| wired.component.name.clone()).collect(),
             is_partial: items.is_none_or(|items| items.len() > components.len()),
             placed,
             components,
@@ -97,8 +91,8 @@ impl Document {
             }
             (Some(wired), Part::Input(at)) => {
                 let source = &wired.component.inputs[*at].source.component;
-                let is_missing = || self.components.iter().all(|it| it.component.name != *source);
-                self.opaque.contains(source) || self.is_partial && is_missing()
+                let source = self.components.iter().find(|it| it.component.name == *source);
+                source.map_or(self.is_partial, |source| source.has_unknown_streams)
             }
             _ => false,
         }

@@ -25,6 +25,7 @@ impl Bolt for Count {
     }
 }
 
+/// Everything but the printing, which the tests do without.
 fn topology() -> TopologyBuilder {
     let mut builder = TopologyBuilder::new("{{name}}");
     // To read files or standard input instead, use `rainband::connectors::LineSpout`.
@@ -40,12 +41,13 @@ fn topology() -> TopologyBuilder {
         .parallelism(2)
         .fields("words", ["word"])
         .output(["word", "count"]);
-    builder.bolt("out", Print::stdout).global("counts");
     builder
 }
 
 fn main() -> ExitCode {
-    rainband::main(topology())
+    let mut builder = topology();
+    builder.bolt("out", Print::stdout).global("counts");
+    rainband::main(builder)
 }
 
 #[cfg(test)]

@@ -52,9 +52,14 @@ fn explain(error: &Error, source: &Arc<Source>) -> Diagnostic {
     }
     let mut plainly = RenderOptions::new(&UserMessageFormatter);
     plainly.snippets = SnippetMode::Off;
-    let message = format!("this is not valid YAML: {}", error.render_with_options(plainly));
+    let cause = error.render_with_options(plainly);
+    // The place is shown apart from the message.
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    let message = format!("this is not valid YAML: {cause}");
     let hint = match place.excerpt().0 {
-        line if line.contains('\t') => "indent with spaces, not tabs",
+        _ if cause.contains("duplicate") => "keep one of the two",
+        _ if cause.contains("document") => "remove the `---` that starts the second document",
+        _ if cause.contains("tab") => "indent with spaces, not tabs",
         line if line.contains("${") => "within [ ] or { }, a placeholder needs quotes: \"${name}\"",
         line if line.contains('\\') => "a backslash is only literal within single quotes",
         _ => "check the keys, indentation, quotes and brackets here and just above",

@@ -1,11 +1,31 @@
 //! The flags that the command and a Rust topology's executable share.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use rainband_manifest::{Diagnostic, Layers};
 use rainband_topology::Config;
+
+/// The command line, with any settings that precede the verb moved behind it. Storm takes them on
+/// both sides, and of a flag that is on both, clap would forget those before the verb.
+pub(super) fn command_line() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let mut at = 1;
+    while let Some(word) = words.get(at).map(|word| word.as_encoded_bytes()) {
+        match word {
+            b"-c" | b"--config" => at += 2,
+            _ if word.starts_with(b"-c") || word.starts_with(b"--config=") => at += 1,
+            [b'-', ..] => break,
+            _ => {
+                words[1..=at].rotate_right(1);
+                break;
+            }
+        }
+    }
+    words
+}
 
 #[derive(Args)]
 pub(super) struct ConfigArgs {

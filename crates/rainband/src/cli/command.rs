@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use rainband_manifest::{Loaded, Variables};
 
-use super::args::{CheckArgs, ConfigArgs, RunArgs};
+use super::args::{CheckArgs, ConfigArgs, RunArgs, command_line};
 use super::new::NewArgs;
 use super::{Outcome, delegate, exit_code, new, run, validate};
 
@@ -47,7 +47,8 @@ pub fn command() -> ExitCode {
 
 fn dispatch() -> Outcome {
     let mut grammar = Rainband::command();
-    let matches = grammar.get_matches_mut();
+    let matches = grammar.try_get_matches_from_mut(command_line());
+    let matches = matches.unwrap_or_else(|error| error.exit());
     let Rainband { verb, config } =
         Rainband::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match verb {

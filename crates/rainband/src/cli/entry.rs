@@ -6,8 +6,8 @@ use clap::{Parser, Subcommand};
 use rainband_manifest::{Diagnostic, Loaded};
 use rainband_topology::TopologyBuilder;
 
-use super::args::{CheckArgs, ConfigArgs, RunArgs};
-use super::{Outcome, console, delegate, exit_code, run, validate};
+use super::args::{CheckArgs, ConfigArgs, RunArgs, command_line};
+use super::{Failed, Outcome, console, delegate, exit_code, run, validate};
 
 /// A Rainband topology. Without a command, it runs on this machine
 #[derive(Parser)]
@@ -39,7 +39,7 @@ enum Verb {
 /// A run handles Ctrl-C and SIGTERM. It sends `tracing`'s events to standard error, unless the
 /// program has installed a subscriber of its own.
 pub fn main(builder: TopologyBuilder) -> ExitCode {
-    let Executable { verb, run, config } = Executable::parse();
+    let Executable { verb, run, config } = Executable::parse_from(command_line());
     exit_code(match verb.unwrap_or(Verb::Run(run)) {
         Verb::Run(args) => run::run(check(builder, &args.check.set, &config), &args),
         Verb::Validate(args) => validate::validate(check(builder, &args.set, &config), &args),
@@ -62,7 +62,7 @@ fn check(builder: TopologyBuilder, set: &[(String, String)], config: &ConfigArgs
 
 /// The graph has the topology's own settings only, as those of this machine do not belong to it.
 fn describe(builder: TopologyBuilder) -> Outcome {
-    let graph = builder.build().map_err(|invalid| super::Failed::Usage.because(invalid))?.graph;
+    let graph = builder.build().map_err(|invalid| Failed::Usage.because(invalid))?.graph;
     // `black_box` keeps the mark in one piece in the executable, where `delegate` looks for it.
     let format = std::hint::black_box(delegate::MARK);
     console::result(format_args!("{:#}", serde_json::json!({"format": format, "graph": graph})))
