@@ -1,4 +1,4 @@
-//! A spout and three bolts that forward each tuple, acked.
+//! A spout and three bolts in a row, acked. Each tuple is forwarded until it reaches the third.
 
 use rainband::{Next, Result, TopologyBuilder, Value, bolt_fn, spout_fn};
 use serde_json::{Value as Json, json};
@@ -48,10 +48,11 @@ pub fn rate(&Options { tuple: shape, tuples }: &Options) -> Result<Json> {
         })
     };
     builder.spout("source", spout).output(fields.iter().copied());
-    for pair in ["source", "first", "second", "third"].windows(2) {
+    for pair in ["source", "first", "second"].windows(2) {
         let forward = || bolt_fn(|input, out| out.emit(input));
         builder.bolt(pair[1], forward).shuffle(pair[0]).output(fields.iter().copied());
     }
+    builder.bolt("third", || bolt_fn(|_, _| Ok(()))).shuffle("second");
     let snapshot = run(builder)?;
     Ok(
         json!({"seconds": snapshot.elapsed.as_secs_f64(), "tuples": snapshot.counts("source").acked}),

@@ -9,7 +9,10 @@ use std::time::Duration;
 use crate::clock::Clock;
 use crate::doorbell::Doorbell;
 
+/// A nap is this long for each so many lanes, since each lane that is read adds to a pass's cost.
 const NAP: Duration = Duration::from_millis(1);
+const LANES_PER_NAP: usize = 16;
+const NAPS_MAX: usize = 4;
 
 /// The longest sleep where producers cannot be fenced, so that a wake-up may be missed.
 const UNFENCED_SLEEP_MAX: Duration = Duration::from_millis(10);
@@ -19,6 +22,8 @@ const UNFENCED_SLEEP_MAX: Duration = Duration::from_millis(10);
 pub(crate) struct Pass {
     /// Something was taken from a lane, so more may follow without a wake-up.
     pub(crate) has_read: bool,
+    /// How many lanes there were to look at.
+    pub(crate) lanes: usize,
     /// There is more to do at once.
     pub(crate) has_more: bool,
     /// When the next timer is due.
@@ -58,7 +63,7 @@ impl Rest {
         }
         let now = clock.now();
         if pass.has_read {
-            self.nap_until = now + NAP;
+            self.nap_until = now + NAP * (pass.lanes / LANES_PER_NAP).clamp(1, NAPS_MAX) as u32;
         }
         if pass.has_more {
             return;

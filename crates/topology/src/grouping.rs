@@ -25,6 +25,9 @@ where
     }
 }
 
+/// In a load-aware shuffle, a lane's turn lasts one row for this many words of its window.
+const WINDOW_WORDS_PER_STINT_ROW: u64 = 64;
+
 /// A lane that gets a copy of a tuple.
 #[derive(Clone, Copy)]
 pub(crate) struct Choice {
@@ -46,8 +49,11 @@ pub(crate) struct Route {
     /// The lanes that take turns, or none.
     turns: Arc<[usize]>,
     turn: usize,
-    /// Whether a lane without credit misses its turn.
-    passes_full: bool,
+    /// How many more tuples the lane whose turn it is gets.
+    stint: u64,
+    /// Whether turns follow the lanes' load: one without credit misses its turn, and one whose
+    /// task is fast gets many tuples in a row, so that fewer tasks are woken for the same work.
+    is_load_aware: bool,
     /// The rule, if it is neither of those.
     other: Option<Rule>,
 }
@@ -69,7 +75,8 @@ impl Route {
             key: usize::MAX,
             turns,
             turn: 0,
-            passes_full: false,
+            stint: 0,
+            is_load_aware: false,
             other: None,
         }
     }
@@ -82,7 +89,7 @@ impl Route {
         let in_turn = |turns: Arc<[usize]>, route| Self {
             // Tasks that emit little would otherwise all favour the first target.
             turn: usize::from(task.id.0) % turns.len(),
-            passes_full: task.component().settings.load_aware && turns.len() > 1,
+            is_load_aware: task.component().settings.load_aware && turns.len() > 1,
             turns,
             ..route
         };
@@ -120,15 +127,39 @@ impl Route {
     pub(crate) fn try_sole_lane<R>(
         &mut self,
         values: &[Value],
+        writers: &mut [RowWriter],
         hash: impl FnOnce(&Value) -> Option<u64>,
-        mut take: impl FnMut(usize) -> Option<R>,
+        mut take: impl FnMut(usize, &mut RowWriter) -> Option<R>,
     ) -> Option<R> {
         if let Some(key) = values.get(self.key) {
-            return take(self.first_lane + owner(hash(key)?, self.targets.len()));
+            let lane = self.first_lane + owner(hash(key)?, self.targets.len());
+            return take(lane, writers.get_mut(lane)?);
         }
-        let taken = take(*self.turns.get(self.turn)?)?;
-        self.turn = if self.turn + 1 == self.turns.len() { 0 } else { self.turn + 1 };
+        if self.stint == 0 {
+            self.next_turn(writers)?;
+        }
+        let lane = *self.turns.get(self.turn)?;
+        let taken = take(lane, writers.get_mut(lane)?)?;
+        self.stint -= 1;
         Some(taken)
+    }
+
+    /// Gives the next lane its turn, and returns it.
+    #[inline]
+    fn next_turn(&mut self, writers: &[RowWriter]) -> Option<usize> {
+        self.turn = if self.turn + 1 >= self.turns.len() { 0 } else { self.turn + 1 };
+        let lane = *self.turns.get(self.turn)?;
+        self.stint = match self.turns.len() {
+            1 => u64::MAX,
+            _ if self.is_load_aware => 1 + writers[lane].lane.window() / WINDOW_WORDS_PER_STINT_ROW,
+            _ => 1,
+        };
+        Some(lane)
+    }
+
+    /// Moves on to the next lane, so that a trickle is spread evenly.
+    pub(crate) fn end_stint(&mut self) {
+        self.stint = 0;
     }
 
     /// Adds the lanes that get `tuple` to `choices`.
@@ -143,14 +174,18 @@ impl Route {
         if direct.is_some() != matches!(self.other, Some(Rule::Direct)) {
             return Err(misdirected(tuple.stream, direct));
         }
-        let Some(mut lane) = self.try_sole_lane(tuple.values, |key| Some(value_hash(key)), Some)
-        else {
+        let Some(mut lane) = self.try_sole_lane(
+            tuple.values,
+            writers,
+            |key| Some(value_hash(key)),
+            |lane, _| Some(lane),
+        ) else {
             return self.choose_otherwise(tuple, direct, choices);
         };
-        if self.passes_full && !writers[lane].lane.has_credit() {
+        if self.is_load_aware && !writers[lane].lane.has_credit() {
             lane = self.next_with_room(writers);
         }
-        choices.push(Choice { lane, is_flexible: self.passes_full });
+        choices.push(Choice { lane, is_flexible: self.is_load_aware });
         Ok(())
     }
 
@@ -197,11 +232,11 @@ impl Route {
     /// The next lane in turn that has credit, or else the one that is least overdrawn for its rate.
     #[inline(never)]
     fn next_with_room(&mut self, writers: &mut [RowWriter]) -> usize {
-        let Self { turns: lanes, turn, .. } = self;
         let mut best = (f64::MIN, 0);
-        for _ in 0..lanes.len() {
-            let (lane, writer) = (lanes[*turn], &mut writers[lanes[*turn]].lane);
-            *turn = (*turn + 1) % lanes.len();
+        for _ in 0..self.turns.len() {
+            let lane = self.next_turn(writers).expect("there are lanes");
+            let writer = &mut writers[lane].lane;
+            self.stint -= 1;
             if writer.has_credit() {
                 return lane;
             }

@@ -218,6 +218,7 @@ impl Runnable for BoltTask {
                 Mail::Acks(_) => unreachable!("acks go to spouts"),
             }
         }
+        pass.lanes += self.lanes.len();
         let state = self.work(pass);
         pass.has_more |= state.is_none();
         if state.is_some() {

@@ -11,10 +11,10 @@ const HORIZON: Duration = Duration::from_millis(32);
 const BATCHES_PER_HORIZON: f64 = 32.0;
 
 /// Larger windows no longer fit a processor's cache, and gain nothing.
-const LANE_WORDS_MAX: usize = 1 << 16;
+const LANE_WORDS_MAX: usize = 1 << 17;
 
 /// The most that may wait for one task, over all its lanes.
-const TASK_WORDS_MAX: usize = 1 << 17;
+const TASK_WORDS_MAX: usize = 1 << 18;
 
 #[derive(Default)]
 pub(super) struct Pace {

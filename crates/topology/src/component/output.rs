@@ -148,8 +148,14 @@ impl Output {
     /// Emits a tuple that is anchored to the input at hand.
     #[inline(always)]
     fn send(&mut self, address: Address<'_>, values: &[Value]) -> Result {
-        let edges = self.outbox.send(address, self.root.or_listed(&self.roots), values)?;
-        self.edges ^= edges.unwrap_or(0);
+        self.edges ^= if address.is_plain()
+            && self.root != Root::MANY
+            && let Some(edge) = self.outbox.try_send_values(self.root, values)
+        {
+            edge
+        } else {
+            self.outbox.send(address, self.root.or_listed(&self.roots), values)?.unwrap_or(0)
+        };
         Ok(())
     }
 
@@ -357,10 +363,13 @@ impl<'a> Emit<'a> {
         let here = std::panic::Location::caller();
         let Self { out, stream, direct, anchors } = self;
         let address = Address { stream, direct, tasks };
-        let sent = values.with_values(|values| match &anchors {
-            None => out.send(address, values),
-            Some(holds) => out.send_anchored(address, holds, values),
-        });
+        let sent = values.with_values(
+            #[inline(always)]
+            |values| match &anchors {
+                None => out.send(address, values),
+                Some(holds) => out.send_anchored(address, holds, values),
+            },
+        );
         let sent = sent.unwrap_or_else(|refusal| Err(out.outbox.refuse(stream, refusal)));
         sent.map_err(|error| error.raised_at(here))
     }

@@ -115,14 +115,20 @@ impl<Id> SpoutOutput<Id> {
         root: Root,
         values: impl Values,
     ) -> Result<Option<u64>> {
-        if let Address { stream: None, direct: None, tasks: None } = address
+        if address.is_plain()
             && let Some(edge) = self.outbox.try_send(root, &values)
         {
             return Ok(Some(edge));
         }
         let (here, stream) = (Location::caller(), address.stream);
-        let sent =
-            values.with_values(|values| self.outbox.send(address, root.or_listed(&[]), values));
+        let sent = values.with_values(|values| {
+            if address.is_plain()
+                && let Some(edge) = self.outbox.try_send_values(root, values)
+            {
+                return Ok(Some(edge));
+            }
+            self.outbox.send(address, root.or_listed(&[]), values)
+        });
         sent.unwrap_or_else(|refusal| Err(self.outbox.refuse(stream, refusal))).map_err(|error| {
             self.abandon();
             error.raised_at(here)

@@ -1,7 +1,7 @@
 //! How a lane's producer knows when to wake its consumer.
 //!
 //! The producer publishes every write, and wakes the consumer only when the tail passes a limit.
-//! A busy consumer keeps the limit half a window ahead and naps for a millisecond at most, so it
+//! A busy consumer keeps the limit half a window ahead and naps for a few milliseconds at most, so it
 //! gets large batches and still sees what was written just before the producer blocked. A consumer
 //! that is about to sleep for good lowers the limit to zero, fences, and looks once more.
 //!

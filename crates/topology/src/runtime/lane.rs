@@ -146,7 +146,8 @@ impl Writer {
     #[cold]
     fn wake(&mut self) {
         self.lane.gate.disarm();
-        self.flush();
+        self.flushed = self.position;
+        self.lane.consumer.wake_by_ref();
     }
 
     #[cold]
@@ -251,6 +252,15 @@ impl Writer {
         if std::mem::replace(&mut self.flushed, self.position) != self.position {
             self.lane.consumer.wake_by_ref();
         }
+    }
+
+    pub(super) fn unflushed_words(&self) -> u64 {
+        self.position - self.flushed
+    }
+
+    /// Leaves what was written for the consumer to find after its nap.
+    pub(super) fn skip_flush(&mut self) {
+        self.flushed = self.position;
     }
 
     /// A way to watch this lane's backlog from any thread.

@@ -14,7 +14,7 @@ use super::stats::add;
 use super::{Root, RowWriter, Tap, Task};
 use crate::graph::{Stream, did_you_mean};
 use crate::grouping::{Choice, Route};
-use crate::value::quick_hash;
+use crate::value::{quick_hash, value_hash};
 use crate::{
     DEFAULT_STREAM, Error, Result, TUPLE_BYTES_MAX, TaskId, Tuple, Value, ValueError, Values,
 };
@@ -25,12 +25,25 @@ const OVERDRAFT_WORDS: i64 = 1 << 14;
 /// A cycle's backlog is checked each time that one of its lanes has grown by this much.
 const CYCLE_CHECK_WORDS: u64 = 1 << 12;
 
+/// After writing this much over this many lanes, a task leaves their consumers to wake from their
+/// naps. Waking each of them would cost more than the work that they are woken for.
+const BULK_LANES: u64 = 8;
+const BULK_WORDS: u64 = 1 << 9;
+
 /// Where an emit goes, and whether the emitter wants to hear which tasks got it.
 #[derive(Default)]
 pub(crate) struct Address<'a> {
     pub(crate) stream: Option<&'a str>,
     pub(crate) direct: Option<TaskId>,
     pub(crate) tasks: Option<&'a mut Vec<TaskId>>,
+}
+
+impl Address<'_> {
+    /// Whether it is the default stream and no more, so that the outbox's shortcut may do.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        matches!(self, Self { stream: None, direct: None, tasks: None })
+    }
 }
 
 /// The sending side of one task, or of its handles.
@@ -41,6 +54,7 @@ pub struct Outbox {
     exits: Vec<Exit>,
     streams: Vec<Arc<Stream>>,
     outlets: Vec<Outlet>,
+    default_outlet: Option<usize>,
     shortcut: Shortcut,
     tap: Option<Tap>,
     /// Each overdrawn lane, with the lanes of which any would do for the next emit.
@@ -111,21 +125,19 @@ impl Outbox {
             }
             outlets.push(Outlet { marker, routes });
         }
-        let (congested, choices) = (Vec::new(), Vec::new());
-        let (task, emitted, extra_copies) = (task.clone(), 0, 0);
-        let streams = component.streams.clone();
         Self {
-            task,
+            task: task.clone(),
             lanes,
             exits,
-            streams,
+            streams: component.streams.clone(),
             outlets,
+            default_outlet: component.streams.iter().position(|found| found.name == DEFAULT_STREAM),
             shortcut,
             tap,
-            congested,
-            choices,
-            emitted,
-            extra_copies,
+            congested: Vec::new(),
+            choices: Vec::new(),
+            emitted: 0,
+            extra_copies: 0,
         }
     }
 
@@ -142,9 +154,10 @@ impl Outbox {
                 }
                 route.try_sole_lane(
                     values,
+                    lanes,
                     quick_hash,
                     #[inline(always)]
-                    |lane| lanes.get_mut(lane)?.try_push(*marker, root, values),
+                    |_, lane| lane.try_push(*marker, root, values),
                 )
             },
         )?;
@@ -152,8 +165,25 @@ impl Outbox {
         Some(edge)
     }
 
+    /// As [`Self::try_send`], for values of any size and kind. It is small enough to be twice as
+    /// fast as [`Self::send`].
+    #[inline(never)]
+    pub(crate) fn try_send_values(&mut self, root: Root, values: &[Value]) -> Option<u64> {
+        let Self { shortcut: Shortcut { marker, fields, route }, lanes, .. } = self;
+        let row = Measured::new(values);
+        if values.len() != *fields || row.content_bytes() > TUPLE_BYTES_MAX {
+            return None;
+        }
+        let hash = |key: &Value| Some(value_hash(key));
+        let lane = route
+            .try_sole_lane(values, lanes, hash, |at, rows| rows.lane.has_credit().then_some(at))?;
+        self.emitted += 1;
+        Some(lanes[lane].push(*marker, root.or_listed(&[]), row))
+    }
+
     /// Emits a tuple into the trees of `roots`, which are distinct. Returns the XOR of its copies'
     /// edge ids, or `None` if it has no subscriber.
+    #[inline(never)]
     pub(crate) fn send(
         &mut self,
         address: Address<'_>,
@@ -201,21 +231,21 @@ impl Outbox {
         Ok((!self.choices.is_empty()).then_some(edges))
     }
 
-    #[inline]
+    #[inline(always)]
     fn outlet(&self, stream: Option<&str>) -> Result<usize> {
-        if stream.is_none() && self.shortcut.marker != Marker::NONE {
-            return Ok(self.shortcut.marker.stream());
-        }
-        let name = stream.unwrap_or(DEFAULT_STREAM);
-        if let Some(index) = self.streams.iter().position(|stream| stream.name == name) {
-            return Ok(index);
-        }
+        let index = match stream {
+            None => self.default_outlet,
+            Some(name) => self.streams.iter().position(|stream| stream.name == name),
+        };
+        index.ok_or_else(|| self.undeclared(stream.unwrap_or(DEFAULT_STREAM)))
+    }
+
+    #[cold]
+    fn undeclared(&self, name: &str) -> Error {
         let known: Vec<_> = self.streams.iter().map(|stream| &stream.name).collect();
         let hint = did_you_mean(name, "the streams that it declares are", &known);
         let component = &self.task.component().spec.name;
-        Err(Error::new(format_args!(
-            "`{component}` emitted on the undeclared stream `{name}`; {hint}"
-        )))
+        Error::new(format_args!("`{component}` emitted on the undeclared stream `{name}`; {hint}"))
     }
 
     /// The error for an emit on `stream` whose value for the field at `index` cannot be made.
@@ -289,7 +319,15 @@ impl Outbox {
     /// Wakes every task that was sent something, since no more is coming for now.
     pub fn flush(&mut self) {
         self.publish_counts();
-        self.lanes.iter_mut().for_each(|lane| lane.lane.flush());
+        let unflushed = self.lanes.iter().map(|rows| rows.lane.unflushed_words());
+        let (lanes, words) = unflushed
+            .fold((0, 0), |(lanes, all), words| (lanes + u64::from(words > 0), all + words));
+        let is_bulk = lanes > BULK_LANES && words > BULK_WORDS;
+        for rows in &mut self.lanes {
+            if is_bulk { rows.lane.skip_flush() } else { rows.lane.flush() }
+        }
+        let routes = self.outlets.iter_mut().flat_map(|outlet| &mut outlet.routes);
+        routes.chain([&mut self.shortcut.route]).for_each(Route::end_stint);
     }
 
     /// Lets go of the large values that lanes still keep alive.

@@ -213,7 +213,11 @@ impl<T: ToValue> Values for Vec<T> {
 impl<T: ToValue, const N: usize> Values for [T; N] {
     #[inline(always)]
     fn with_values<R>(&self, then: impl FnOnce(&[Value]) -> R) -> Result<R, (usize, ValueError)> {
-        self.as_slice().with_values(then)
+        let mut values: [ValueRef<'_>; N] = std::array::from_fn(|_| Value::NULL.into());
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = self[index].to_value().map_err(|error| (index, error))?;
+        }
+        Ok(then(ValueRef::as_values(&values)))
     }
 
     #[inline(always)]
