@@ -14,8 +14,8 @@ fn main() {
 
 /// The URL and revision of a checkout that Cargo made, and may delete again.
 ///
-/// Cargo checks out `git/db/NAME` as `git/checkouts/NAME/REVISION`, and the last word of the former's
-/// `FETCH_HEAD` is the URL.
+/// Cargo checks out `git/db/NAME` as `git/checkouts/NAME/REVISION`, and the last word of the
+/// former's `FETCH_HEAD` is the URL.
 fn git_origin(checkout: &Path) -> Option<(String, String)> {
     let name = checkout.parent()?.file_name()?;
     let database = checkout.ancestors().nth(3)?.join("db").join(name);

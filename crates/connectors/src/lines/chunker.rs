@@ -8,7 +8,7 @@ use memchr::{memchr_iter, memrchr};
 /// The most bytes that a line may take, with its line ending.
 pub const LINE_BYTES_MAX: usize = 16 << 20;
 
-/// Enough to make the system call cheap, and little enough to stay in the cache until it is emitted.
+/// Enough to make the system call cheap, and little enough to stay in the cache.
 const READ_BYTES: usize = 64 << 10;
 
 /// Whole lines of one input. Only the input's last line may lack a newline.

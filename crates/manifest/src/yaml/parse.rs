@@ -60,6 +60,7 @@ fn explain(error: &Error, source: &Arc<Source>) -> Diagnostic {
         _ if cause.contains("duplicate") => "keep one of the two",
         _ if cause.contains("document") => "remove the `---` that starts the second document",
         _ if cause.contains("tab") => "indent with spaces, not tabs",
+        _ if source.text.contains('\u{a0}') => "replace the file's no-break spaces by plain ones",
         line if line.contains("${") => "within [ ] or { }, a placeholder needs quotes: \"${name}\"",
         line if line.contains('\\') => "a backslash is only literal within single quotes",
         _ => "check the keys, indentation, quotes and brackets here and just above",

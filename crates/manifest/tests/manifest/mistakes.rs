@@ -34,7 +34,7 @@ fn a_mistake_is_shown_under_its_line() {
 }
 
 #[test]
-fn files_beyond_the_limits_are_refused() {
+fn files_beyond_the_limits_or_in_odd_encodings_are_refused() {
     let level = |n: usize| format!("a{}: &a{0} [{}]\n", n + 1, format!("*a{n},").repeat(9));
     let bomb = format!("a0: &a0 x\n{}", (0..20).map(level).collect::<String>());
     let wide = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(900));
@@ -44,6 +44,7 @@ fn files_beyond_the_limits_are_refused() {
         (bomb.into(), "limit of 50000 values"),
         (wide.into(), "4 MiB of text"),
         (b"name: a\n# caf\xe9\n".into(), "topology.yaml:2: the file is not UTF-8"),
+        ("name:\u{a0}a\nworkers: 1".into(), "no-break spaces"),
         (b"\xff\xfen\0".into(), "not as UTF-16"),
     ] {
         let said = refused(text).concat();

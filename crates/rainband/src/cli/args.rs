@@ -28,12 +28,13 @@ pub(super) fn command_line() -> Vec<OsString> {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Settings")]
 pub(super) struct ConfigArgs {
     /// Reads settings from this file [default: ~/.storm/storm.yaml]
-    #[arg(long, global = true, value_name = "FILE", help_heading = "Settings")]
+    #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Overrides a setting; VALUE is JSON, or else text
-    #[arg(short = 'c', global = true, value_name = "KEY=VALUE", value_parser = pair, help_heading = "Settings")]
+    #[arg(short = 'c', global = true, value_name = "KEY=VALUE", value_parser = pair)]
     overrides: Vec<(String, String)>,
 }
 

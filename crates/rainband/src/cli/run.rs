@@ -57,8 +57,10 @@ fn unwritable(failed: Failed, path: &Path, error: &io::Error) -> Failed {
 /// Runs the topology to its end. This thread sleeps until an event, the deadline or a redraw.
 fn supervise(topology: Topology, args: &RunArgs) -> Result<Report, StartError> {
     let (sender, events) = mpsc::channel();
-    forward_signals(sender.clone())?;
+    let signals = Signals::new([SIGINT, SIGTERM])?;
+    // The worker registers a memory barrier, which is slow once a process has a second thread.
     let worker = Worker::start(topology)?;
+    forward_signals(signals, sender.clone())?;
     let control = worker.control();
     thread::Builder::new().name("join".into()).spawn(move || {
         let _ = sender.send(Event::Ended(panic::catch_unwind(AssertUnwindSafe(|| worker.join()))));
@@ -102,8 +104,7 @@ fn drain(control: &Control, args: &RunArgs) {
 
 /// Turns the first two signals into events. A third, or one that comes after the run, ends the
 /// process as usual, so that nothing can make it deaf to Ctrl-C.
-fn forward_signals(events: Sender<Event>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+fn forward_signals(mut signals: Signals, events: Sender<Event>) -> io::Result<()> {
     let forward = move || {
         for (earlier, signal) in signals.forever().enumerate() {
             if earlier >= 2 || events.send(Event::Signal).is_err() {

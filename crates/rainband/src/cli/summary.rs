@@ -29,7 +29,8 @@ fn component(component: &ComponentSnapshot) -> Json {
         Metric::Counter(total) => json!(total),
         Metric::Gauge(value) => json!(value),
         Metric::Histogram(values) => {
-            json!({"count": values.count(), "p50": values.quantile(0.5), "p99": values.quantile(0.99)})
+            let (p50, p99) = (values.quantile(0.5), values.quantile(0.99));
+            json!({"count": values.count(), "p50": p50, "p99": p99})
         }
     };
     let mut object = json!(component.counts());

@@ -6,7 +6,8 @@ use crate::support::{ECHO, Home, Launch, Running, example};
 #[test]
 fn a_signal_drains_while_standard_input_is_silent() {
     let counting = format!(
-        "{ECHO}  - bolt: {{name: n, type: count, options: {{at_end: true}}, groupings: [all_grouping: lines]}}
+        "{ECHO}  - bolt: {{name: n, type: count, options: {{at_end: true}},
+            groupings: [all_grouping: lines]}}
   - bolt: {{name: totals, type: print, groupings: [all_grouping: n]}}"
     );
     let home = Home::with(&[("topology.yaml", &counting)]);
