@@ -5,7 +5,9 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::sync::{Arc, Mutex, Once};
 
+use compact_str::CompactString;
 use rainband::{Bolt, KeyedMap, Next, Output, Result, TopologyBuilder, Tuple, bolt_fn, spout_fn};
+use rustc_hash::FxBuildHasher;
 use serde_json::{Value as Json, json};
 
 use crate::{Text, run};
@@ -18,7 +20,7 @@ pub struct Options {
     repeat: usize,
     #[arg(long)]
     unacked: bool,
-    /// Counts in a standard `HashMap`, as the peers do.
+    /// Counts in a standard `HashMap`, with the key type and hasher that the timely peer has.
     #[arg(long)]
     plain: bool,
     #[arg(long, default_value_t = 2)]
@@ -58,7 +60,7 @@ impl Bolt for KeyedCount {
     }
 }
 
-struct PlainCount(HashMap<String, u64, foldhash::fast::RandomState>, Arc<Mutex<Totals>>);
+struct PlainCount(HashMap<CompactString, u64, FxBuildHasher>, Arc<Mutex<Totals>>);
 
 impl Bolt for PlainCount {
     fn execute(&mut self, input: Tuple<'_>, _: &mut Output) -> Result {

@@ -136,6 +136,7 @@ impl Route {
             return take(lane, writers.get_mut(lane)?);
         }
         if self.stint == 0 {
+            std::hint::cold_path();
             self.next_turn(writers)?;
         }
         let lane = *self.turns.get(self.turn)?;

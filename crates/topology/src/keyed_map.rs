@@ -128,7 +128,14 @@ impl<V> KeyedMap<V> {
     #[inline(always)]
     pub fn entry_or<'k>(&mut self, key: impl Into<Key<'k>>, first: impl FnOnce() -> V) -> &mut V {
         let key = key.into();
-        let at = self.at_home(&key).unwrap_or_else(|| self.find_or_add(key, first));
+        match self.at_home(&key) {
+            Some(at) => self.value_at(at),
+            None => self.find_or_add(key, first),
+        }
+    }
+
+    #[inline(always)]
+    fn value_at(&mut self, at: usize) -> &mut V {
         &mut self.slots[at].as_mut().expect("the slot was found or filled").1
     }
 
@@ -218,7 +225,7 @@ impl<V> KeyedMap<V> {
     fn at_home(&self, key: &Key<'_>) -> Option<usize> {
         let cell = match &key.0 {
             Source::Borrowed { value, ahead } => {
-                if let Some(&&ahead) = ahead.as_ref() {
+                if let Some(&ahead) = *ahead {
                     prefetch(self.slots.as_ptr().wrapping_add(self.cell_home(ahead)));
                 }
                 value.bits()
@@ -238,11 +245,12 @@ impl<V> KeyedMap<V> {
 
     #[cold]
     #[inline(never)]
-    fn find_or_add(&mut self, key: Key<'_>, first: impl FnOnce() -> V) -> usize {
-        key.canonical(|key| match self.find(key) {
+    fn find_or_add(&mut self, key: Key<'_>, first: impl FnOnce() -> V) -> &mut V {
+        let at = key.canonical(|key| match self.find(key) {
             Ok((home, at)) => self.promote(home, at),
             Err(at) => self.add(at, key, first()),
-        })
+        });
+        self.value_at(at)
     }
 
     /// Now and then swaps a key that was found away from home with the one there, so that the

@@ -18,6 +18,8 @@ pub struct Tuple<'a> {
     pub(crate) values: &'a [Value],
     pub(crate) stream: &'a Arc<Stream>,
     pub(crate) source: TaskId,
+    /// Whether every value is known to fit its cell.
+    pub(crate) is_inline: bool,
     /// What are probably the cells of a later tuple. It is only ever a hint.
     pub(crate) ahead: &'a [[u64; 2]],
 }
@@ -43,6 +45,12 @@ impl FieldIndex for &str {
 }
 
 impl<'a> Tuple<'a> {
+    /// A tuple that is not in a batch.
+    #[inline(always)]
+    pub(crate) fn new(values: &'a [Value], stream: &'a Arc<Stream>, source: TaskId) -> Self {
+        Self { values, stream, source, is_inline: false, ahead: &[] }
+    }
+
     /// All the values, in the order of the stream's fields.
     #[inline(always)]
     pub fn values(self) -> &'a [Value] {
@@ -199,7 +207,7 @@ impl Values for Tuple<'_> {
 
     #[inline(always)]
     fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
-        if self.values.iter().any(Value::is_indirect) { None } else { then(self.values) }
+        if self.is_inline { then(self.values) } else { None }
     }
 }
 

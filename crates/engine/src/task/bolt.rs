@@ -46,12 +46,14 @@ impl BoltTask {
     pub(crate) fn new(life: Life, make: Make) -> Self {
         Self {
             out: Output::new(&life.task),
+            pace: Pace::new(
+                life.fabric.plan.components.iter().map(|found| found.tasks.len()).sum(),
+            ),
             life,
             make,
             bolt: None,
             lanes: Vec::new(),
             turn: 0,
-            pace: Pace::default(),
             blocked_since: None,
             tick_at: None,
             command: None,
@@ -117,44 +119,47 @@ impl BoltTask {
 
     /// Reads one batch from each lane that has any. Returns whether all are read to the end.
     fn read_lanes(&mut self, pass: &mut Pass) -> bool {
-        let (mut is_done, mut has_executed) = (true, false);
+        let (mut is_done, mut start, mut words, mut tuples) = (true, None, 0, 0);
         for _ in 0..self.lanes.len() {
-            self.turn = (self.turn + 1) % self.lanes.len();
-            let tail = self.lanes[self.turn].lane.tail();
-            if self.lanes[self.turn].lane.head() >= tail {
+            self.turn = if self.turn + 1 == self.lanes.len() { 0 } else { self.turn + 1 };
+            let lane = &self.lanes[self.turn].lane;
+            let (head, tail) = (lane.head(), lane.tail());
+            if head >= tail {
                 continue;
             }
-            pass.has_read = true;
-            has_executed |= self.execute_batch() > 0;
-            is_done &= self.lanes[self.turn].lane.head() >= tail;
+            start.get_or_insert_with(|| self.life.now());
+            tuples += self.execute_batch();
+            let read_to = self.lanes[self.turn].lane.head();
+            words += read_to - head;
+            is_done &= read_to >= tail;
             if self.bolt.is_none() || self.life.task.is_interrupted() {
                 is_done = false;
                 break;
             }
         }
-        if has_executed {
+        let Some(start) = start else { return true };
+        pass.has_read = true;
+        self.life.task.record_execute(self.life.now() - start, tuples);
+        if tuples > 0 {
             (self.has_executed_since_tick, self.has_executed_since_flush) = (true, true);
             self.call(Hook::EndBatch);
         }
+        self.pace.observe(words, self.life.now() - self.blocked_since.take().unwrap_or(start));
         is_done
     }
 
+    /// Executes a batch of the lane whose turn it is, and returns the number of its tuples.
     fn execute_batch(&mut self) -> u64 {
         self.life.enter(State::Busy);
         let Some(bolt) = self.bolt.as_deref_mut() else { return 0 };
-        let (lanes, task) = (self.lanes.len(), &self.life.task);
+        let window = self.pace.window_words(self.lanes.len());
         let reader = &mut self.lanes[self.turn];
-        let (head, start) = (reader.lane.head(), self.life.now());
         let (tuples, has_survived) = reader.read(self.pace.batch_words(), |batch| {
-            task.watched(|| {
+            self.life.task.watched(|| {
                 self.out.run_batch(batch, |batch, out| guard(|| bolt.execute_batch(batch, out)))
             })
         });
-        let end = self.life.now();
-        task.record_execute(end - start, tuples);
-        let since = self.blocked_since.take().unwrap_or(start);
-        self.pace.observe(reader.lane.head() - head, end - since);
-        reader.lane.grant(self.pace.window_words(lanes));
+        reader.lane.grant(window);
         if !has_survived {
             self.crash();
         }

@@ -16,14 +16,26 @@ const LANE_WORDS_MAX: usize = 1 << 17;
 /// The most that may wait for one task, over all its lanes.
 const TASK_WORDS_MAX: usize = 1 << 18;
 
-#[derive(Default)]
+/// The most that may wait for all the tasks of a worker, unless that leaves each too little.
+const WORKER_WORDS_MAX: usize = 3 << 23;
+const TASK_WORDS_MIN: usize = 1 << 13;
+
 pub(super) struct Pace {
+    words_max: usize,
     /// The words read lately, fading so that they approach the rate times the horizon. It starts at
     /// zero and can at most double with each window that is read.
     recent_words: f64,
 }
 
 impl Pace {
+    /// The pace of one of a worker's `tasks` tasks.
+    pub(super) fn new(tasks: usize) -> Self {
+        Self {
+            words_max: (WORKER_WORDS_MAX / tasks).clamp(TASK_WORDS_MIN, TASK_WORDS_MAX),
+            recent_words: 0.0,
+        }
+    }
+
     /// Notes that reading `words` took `elapsed`, the time spent waiting for room included.
     pub(super) fn observe(&mut self, words: u64, elapsed: Duration) {
         let fading = HORIZON.div_duration_f64(HORIZON + elapsed);
@@ -31,7 +43,7 @@ impl Pace {
     }
 
     pub(super) fn window_words(&self, lanes: usize) -> u64 {
-        let total = TASK_WORDS_MAX.min(self.recent_words as usize);
+        let total = self.words_max.min(self.recent_words as usize);
         (total / lanes).clamp(1, LANE_WORDS_MAX) as u64
     }
 
@@ -55,7 +67,7 @@ mod tests {
 
     #[test]
     fn the_window_follows_the_rate_both_ways() {
-        let mut pace = Pace::default();
+        let mut pace = Pace::new(1);
         assert_eq!(pace.window_words(1), 1);
         assert_eq!(settle(&mut pace, 5), LANE_WORDS_MAX as u64);
         assert!((30..=32).contains(&settle(&mut pace, 1_000_000)));

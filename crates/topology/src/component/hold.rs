@@ -98,7 +98,7 @@ impl Kept {
 
     /// The tuple.
     pub fn tuple(&self) -> Tuple<'_> {
-        Tuple { values: &self.values, stream: &self.stream, source: self.source, ahead: &[] }
+        Tuple::new(&self.values, &self.stream, self.source)
     }
 
     /// See [`Hold::ack`].

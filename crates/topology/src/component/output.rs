@@ -5,7 +5,9 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use smallvec::SmallVec;
 
-use crate::runtime::{AckSender, Address, Batch, Edges, Outbox, Outcome, Root, Task, Verdict};
+use crate::runtime::{
+    AckSender, Address, Batch, Edges, Measured, Outbox, Outcome, Root, Task, Verdict,
+};
 use crate::{
     Context, Error, FailureKind, Handle, Hold, Kept, Result, TaskId, Tuple, Value, Values,
 };
@@ -150,7 +152,7 @@ impl Output {
     fn send(&mut self, address: Address<'_>, values: &[Value]) -> Result {
         self.edges ^= if address.is_plain()
             && self.root != Root::MANY
-            && let Some(edge) = self.outbox.try_send_values(self.root, values)
+            && let Some(edge) = self.outbox.try_send_values(self.root, &Measured::new(values))
         {
             edge
         } else {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::handle::{Job, Jobs};
-use crate::runtime::{Address, Ledger, Outbox, Root, Task, Tree, add};
+use crate::runtime::{Address, Ledger, Measured, Outbox, Root, Task, Tree, add};
 use crate::{Context, Result, SpoutHandle, TaskId, Values};
 
 /// Where a spout emits. `Id` is [what it knows tracked tuples by](crate::Spout::Id).
@@ -121,14 +121,17 @@ impl<Id> SpoutOutput<Id> {
             return Ok(Some(edge));
         }
         let (here, stream) = (Location::caller(), address.stream);
-        let sent = values.with_values(|values| {
-            if address.is_plain()
-                && let Some(edge) = self.outbox.try_send_values(root, values)
-            {
-                return Ok(Some(edge));
-            }
-            self.outbox.send(address, root.or_listed(&[]), values)
-        });
+        let sent = values.with_values(
+            #[inline(always)]
+            |values| {
+                if address.is_plain()
+                    && let Some(edge) = self.outbox.try_send_values(root, &Measured::new(values))
+                {
+                    return Ok(Some(edge));
+                }
+                self.outbox.send(address, root.or_listed(&[]), values)
+            },
+        );
         sent.unwrap_or_else(|refusal| Err(self.outbox.refuse(stream, refusal))).map_err(|error| {
             self.abandon();
             error.raised_at(here)

@@ -15,6 +15,7 @@ use std::task::Waker;
 use parking_lot::Mutex;
 
 use super::gate::Gate;
+use super::prefetch::prefetch_lane;
 use crate::Value;
 
 const SEGMENT_WORDS_MIN: usize = 64;
@@ -111,7 +112,7 @@ pub struct Writer {
     credit: u64,
     flushed: u64,
     is_open: bool,
-    segment_words: usize,
+    segment_words: u32,
     pins: Vec<Value>,
     pinned_words: u64,
 }
@@ -135,6 +136,7 @@ impl Writer {
         let (start, tail) = (self.position, self.position + words as u64);
         self.position = tail;
         let first = self.origin.wrapping_add(start as usize);
+        prefetch_lane::<true>(first, words);
         // SAFETY: The words lie in the open segment, since `stop` is at most `end`. They are past
         // the published tail, so the reader does not look at them.
         fill(unsafe { std::slice::from_raw_parts_mut(first, words) });
@@ -155,10 +157,11 @@ impl Writer {
         if self.position + words as u64 > self.end {
             self.close();
             let quarter = self.lane.window.load(Relaxed) as usize / 4;
-            self.segment_words = (self.segment_words * 2)
+            self.segment_words = (self.segment_words as usize * 2)
                 .min(1 << quarter.max(1).ilog2())
-                .clamp(SEGMENT_WORDS_MIN, SEGMENT_WORDS_MAX);
-            let words = words.max(self.segment_words);
+                .clamp(SEGMENT_WORDS_MIN, SEGMENT_WORDS_MAX)
+                as u32;
+            let words = words.max(self.segment_words as usize);
             let spare = self.lane.chain.lock().spare.pop().filter(|spare| spare.0.len() >= words);
             let buffer = spare.unwrap_or_else(|| Buffer::new(words));
             self.origin = buffer.0.as_ptr().cast::<u64>().wrapping_sub(self.position as usize);
@@ -198,7 +201,7 @@ impl Writer {
 
     /// Charges for the pins once they outweigh their segment. Call it after a row's last pin.
     pub(super) fn charge_pins(&mut self) {
-        if self.pinned_words > self.segment_words as u64 {
+        if self.pinned_words > u64::from(self.segment_words) {
             self.close();
         }
     }

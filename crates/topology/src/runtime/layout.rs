@@ -53,8 +53,11 @@ pub(super) fn is_large(value: &Value) -> bool {
 
 /// A tuple's values with the size of their content, which is measured once for all its copies.
 #[derive(Clone, Copy)]
-pub(super) struct Measured<'a> {
+pub(crate) struct Measured<'a> {
     values: &'a [Value],
+    /// Every value with content outside its cell lies between these positions.
+    first_indirect: usize,
+    end_indirect: usize,
     small_words: usize,
     large_words: usize,
     has_large_borrowed: bool,
@@ -62,9 +65,17 @@ pub(super) struct Measured<'a> {
 
 impl<'a> Measured<'a> {
     #[inline(always)]
-    pub(super) fn new(values: &'a [Value]) -> Self {
-        let mut row = Self { values, small_words: 0, large_words: 0, has_large_borrowed: false };
-        for value in values.iter().filter(|value| value.is_indirect()) {
+    pub(crate) fn new(values: &'a [Value]) -> Self {
+        let mut row = Self {
+            values,
+            first_indirect: values.len(),
+            end_indirect: 0,
+            small_words: 0,
+            large_words: 0,
+            has_large_borrowed: false,
+        };
+        for (at, value) in values.iter().enumerate().filter(|(_, value)| value.is_indirect()) {
+            (row.first_indirect, row.end_indirect) = (row.first_indirect.min(at), at + 1);
             let words = value.content().len().div_ceil(8);
             if is_large(value) {
                 row.large_words += words;
@@ -115,9 +126,8 @@ impl<'a> Measured<'a> {
             [root] => *root,
             _ => Root::MANY,
         };
-        let Some((sizes, extension)) = extension.split_first_mut() else {
-            return write_plain_row(plain, root, self.values);
-        };
+        write_plain_row(plain, root, self.values);
+        let Some((sizes, extension)) = extension.split_first_mut() else { return };
         let (root_list, content) = extension.split_at_mut(listed(roots).len());
         plain[0] = root.0 | EXTENDED;
         *sizes = (root_list.len() as u64) << 32 | content.len() as u64;
@@ -125,9 +135,10 @@ impl<'a> Measured<'a> {
             root_list.copy_from_slice(bytemuck::cast_slice(roots));
         }
         let mut used = 0;
-        for (cell, value) in plain[1..].as_chunks_mut().0.iter_mut().zip(self.values) {
+        for at in self.first_indirect..self.end_indirect {
+            let (value, cell) = (&self.values[at], &mut plain[1..].as_chunks_mut().0[at]);
             if !value.is_indirect() {
-                *cell = value.bits();
+                continue;
             } else if medium == Medium::Memory && is_large(value) {
                 *cell = value.borrowed().bits();
             } else {

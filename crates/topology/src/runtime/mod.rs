@@ -27,6 +27,7 @@ pub use bolt_driver::{BoltDriver, Hook};
 pub use gate::PRODUCER_FENCES;
 pub(crate) use holds::Verdict;
 pub use lane::{Gauge as LaneGauge, Reader, Writer};
+pub(crate) use layout::Measured;
 pub(crate) use ledger::{Ledger, Tree};
 pub(crate) use outbox::Address;
 pub use outbox::Outbox;

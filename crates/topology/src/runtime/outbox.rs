@@ -168,9 +168,9 @@ impl Outbox {
     /// As [`Self::try_send`], for values of any size and kind. It is small enough to be twice as
     /// fast as [`Self::send`].
     #[inline(never)]
-    pub(crate) fn try_send_values(&mut self, root: Root, values: &[Value]) -> Option<u64> {
+    pub(crate) fn try_send_values(&mut self, root: Root, row: &Measured<'_>) -> Option<u64> {
         let Self { shortcut: Shortcut { marker, fields, route }, lanes, .. } = self;
-        let row = Measured::new(values);
+        let values = row.values();
         if values.len() != *fields || row.content_bytes() > TUPLE_BYTES_MAX {
             return None;
         }
@@ -178,7 +178,7 @@ impl Outbox {
         let lane = route
             .try_sole_lane(values, lanes, hash, |at, rows| rows.lane.has_credit().then_some(at))?;
         self.emitted += 1;
-        Some(lanes[lane].push(*marker, root.or_listed(&[]), row))
+        Some(lanes[lane].push(*marker, root.or_listed(&[]), *row))
     }
 
     /// Emits a tuple into the trees of `roots`, which are distinct. Returns the XOR of its copies'
@@ -197,7 +197,7 @@ impl Outbox {
             check(stream, values)?;
         }
         let routes = self.outlets[index].routes(&mut self.shortcut);
-        let tuple = Tuple { values, stream, source: self.task.id, ahead: &[] };
+        let tuple = Tuple::new(values, stream, self.task.id);
         self.choices.clear();
         for route in routes.iter_mut() {
             route.choose(tuple, address.direct, &mut self.lanes, &mut self.choices)?;

@@ -8,6 +8,7 @@ use std::task::Waker;
 use super::Root;
 use super::lane::{Reader, Writer, lane};
 use super::layout::{MARKER, Marker, Measured, Medium, RawRow, is_large, write_plain_row};
+use super::prefetch::prefetch_lane;
 use super::tree::Edges;
 use crate::graph::{Plan, Stream};
 use crate::{TaskId, Tuple, Value};
@@ -202,6 +203,7 @@ impl<'a> Batch<'a> {
             let row = RawRow::parse(&self.span[self.at..], self.fields);
             let row = row.expect("a span ends where a write ended");
             words = row.words;
+            prefetch_lane::<false>(self.span.as_ptr().wrapping_add(self.at), words);
             on_other(row.root, row.roots);
         }
         let cells = |at: usize| {
@@ -215,7 +217,9 @@ impl<'a> Batch<'a> {
         let values = unsafe { Value::from_cells(cells(self.at + 1)) };
         let ahead =
             cells((self.at + 1 + ROWS_AHEAD * words).min(self.span.len() - 2 * self.fields));
-        let tuple = Tuple { values, stream: self.stream, source: self.source, ahead };
+        prefetch_lane::<false>(self.span.as_ptr().wrapping_add(self.at), 1);
+        let is_inline = words == 1 + 2 * self.fields;
+        let tuple = Tuple { is_inline, ahead, ..Tuple::new(values, self.stream, self.source) };
         Some(Row { tuple, end: self.at + words })
     }
 

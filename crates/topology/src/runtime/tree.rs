@@ -33,7 +33,7 @@ impl Root {
 
     #[inline(always)]
     pub(super) fn spout(self) -> TaskId {
-        TaskId((self.0 >> Self::NUMBER_BITS).min(u16::MAX.into()) as u16)
+        TaskId((self.0 >> Self::NUMBER_BITS) as u16)
     }
 }
 

@@ -65,7 +65,7 @@ impl RowWriter {
             let row = row.ok_or(WireError::Layout("a row is cut short"))?;
             let roots = row.root.or_listed(row.roots);
             require(row.root != Root::MANY || roots.len() > 1, "a row lacks its roots")?;
-            require(roots.iter().all(|root| is_spout(plan, root.spout())), "a root has no spout")?;
+            require(roots.iter().all(|root| is_root(plan, *root)), "a root has no spout")?;
             values.clear();
             for cell in row.cells.as_chunks().0 {
                 values.push(decode_cell(cell, bytemuck::cast_slice(row.content))?);
@@ -127,8 +127,9 @@ impl AckWriter {
     }
 }
 
-fn is_spout(plan: &Plan, task: TaskId) -> bool {
-    plan.component_of(task).is_some_and(|component| component.spec.role == Role::Spout)
+fn is_root(plan: &Plan, root: Root) -> bool {
+    let spout = plan.component_of(root.spout());
+    root.0 >> Root::BITS == 0 && spout.is_some_and(|spout| spout.spec.role == Role::Spout)
 }
 
 fn require(holds: bool, fault: &'static str) -> Result<(), WireError> {

@@ -264,7 +264,7 @@ impl Inline {
     #[inline(always)]
     pub(super) fn text(text: &str) -> Option<Self> {
         let [low, high] = short::try_load(text.as_bytes())?;
-        Some(Self([low, high | (Kind::Text as u64 | text.len() as u64) << TAG_SHIFT]))
+        Some(Self([low, high | (Kind::Text as u64 + text.len() as u64) << TAG_SHIFT]))
     }
 
     #[inline(always)]
