@@ -11,7 +11,7 @@ from harness.text import Text
 
 _OUTPUT = ROOT / "target"
 COMMAND = _OUTPUT / "release" / "rainband"
-PROGRAMS = _OUTPUT / "release" / "rainband-benchmarks"
+PROGRAMS = _OUTPUT / "release" / "examples" / "rainband-benchmarks"
 TOPOLOGIES = ROOT / "benchmarks" / "rainband"
 
 
@@ -19,7 +19,8 @@ TOPOLOGIES = ROOT / "benchmarks" / "rainband"
 def build() -> None:
     logging.info("Building Rainband")
     packages = ["-p", "rainband", "-p", "rainband-benchmarks"]
-    command = ["cargo", "build", "--release", f"--target-dir={_OUTPUT}", *packages]
+    targets = ["--bin=rainband", "--example=rainband-benchmarks"]
+    command = ["cargo", "build", "--release", f"--target-dir={_OUTPUT}", *packages, *targets]
     process.run(command, process.BUILD_SECS_MAX)
 
 

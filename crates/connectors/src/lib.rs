@@ -7,7 +7,7 @@
 //! use rainband_topology::TopologyBuilder;
 //!
 //! let mut builder = TopologyBuilder::new("cat");
-//! builder.spout("lines", || LineSpout::file("logs/*.txt")).output(LineSpout::FIELDS);
+//! builder.spout("lines", || LineSpout::file("logs/*.txt"));
 //! builder.bolt("out", Print::stdout).shuffle("lines");
 //! assert!(builder.build().is_ok());
 //! ```

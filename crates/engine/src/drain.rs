@@ -45,6 +45,8 @@ pub(crate) enum Event {
     SetActive(bool),
     /// Drain, for this long at most.
     Stop(Duration),
+    /// Whenever a drain starts, let it take this long at most.
+    Limit(Duration),
     Fatal(String),
 }
 
@@ -57,6 +59,16 @@ pub(crate) struct Tally {
     pub(crate) open: u64,
 }
 
+impl Tally {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            sent: self.sent + other.sent,
+            executed: self.executed + other.executed,
+            open: self.open + other.open,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
     Starting,
@@ -65,7 +77,7 @@ enum Phase {
     Probing(usize),
     /// The last round made no progress, and the next starts at this time.
     Waiting(Duration),
-    Finishing,
+    Finishing(usize),
 }
 
 pub(crate) struct Drain {
@@ -78,10 +90,14 @@ pub(crate) struct Drain {
     unended_spouts: usize,
     /// The place in the order of the next bolt to finish.
     next_to_finish: usize,
-    round: Tally,
+    /// The latest answers of each component in the order, and those that are coming in.
+    tallies: Vec<Tally>,
+    incoming: Tally,
     last_round: Option<Tally>,
     retry: Duration,
     is_active: bool,
+    is_stopping: bool,
+    limit: Option<Duration>,
     stop_at: Option<Duration>,
     ending: Option<Ending>,
     commands: Vec<(TaskId, Command)>,
@@ -91,18 +107,21 @@ impl Drain {
     pub(crate) fn new(plan: &Plan) -> Self {
         let ordered = || plan.upstream_first.iter().map(|&index| &plan.components[index]);
         let spouts = || ordered().filter(|component| component.spec.role == Role::Spout);
-        let spout_tasks: Vec<_> = spouts().flat_map(|spout| spout.tasks.clone()).collect();
+        let spout_tasks: Vec<_> = spouts().flat_map(|spout| spout.tasks.to_vec()).collect();
         Self {
-            order: ordered().map(|component| component.tasks.clone()).collect(),
+            order: ordered().map(|component| component.tasks.to_vec()).collect(),
             phase: Phase::Starting,
             awaited: ordered().map(|component| component.tasks.len()).sum(),
             unended_spouts: spout_tasks.len(),
             spouts: spout_tasks,
             next_to_finish: spouts().count(),
-            round: Tally::default(),
+            tallies: vec![Tally::default(); plan.components.len()],
+            incoming: Tally::default(),
             last_round: None,
             retry: RETRY_MIN,
             is_active: true,
+            is_stopping: false,
+            limit: None,
             stop_at: None,
             ending: None,
             commands: Vec::new(),
@@ -142,9 +161,7 @@ impl Drain {
             Event::InputEnded => self.unended_spouts -= 1,
             Event::Answer(tally) => {
                 self.awaited -= 1;
-                self.round.sent += tally.sent;
-                self.round.executed += tally.executed;
-                self.round.open += tally.open;
+                self.incoming = self.incoming.plus(tally);
             }
             Event::SetActive(is_active) => {
                 self.is_active = is_active;
@@ -153,53 +170,72 @@ impl Drain {
                 }
             }
             Event::Stop(limit) => {
-                let stop_at = now.saturating_add(limit);
-                self.stop_at = Some(self.stop_at.map_or(stop_at, |earlier| earlier.min(stop_at)));
+                self.is_stopping = true;
+                self.end_by(now.saturating_add(limit));
                 self.tell_spouts(Command::Stop);
             }
+            Event::Limit(limit) => self.limit = Some(limit),
             Event::Fatal(cause) => drop(self.ending.get_or_insert(Ending::Failed(cause))),
         }
     }
 
+    fn end_by(&mut self, time: Duration) {
+        self.stop_at = Some(self.stop_at.map_or(time, |earlier| earlier.min(time)));
+    }
+
     fn proceed(&mut self, now: Duration) {
+        if self.unended_spouts == 0
+            && let Some(limit) = self.limit.take()
+        {
+            self.end_by(now.saturating_add(limit));
+        }
         if self.awaited > 0 {
             return;
         }
+        let answers = std::mem::take(&mut self.incoming);
         match self.phase {
             Phase::Starting => {
                 self.tell_spouts(Command::SetActive(self.is_active));
                 self.phase = Phase::Running;
                 self.proceed(now);
             }
-            Phase::Running if self.unended_spouts > 0 && self.stop_at.is_none() => {}
+            Phase::Running if self.unended_spouts > 0 && !self.is_stopping => {}
             Phase::Waiting(until) if now < until => {}
-            Phase::Running | Phase::Waiting(_) | Phase::Finishing => self.start_round(),
-            Phase::Probing(at) if at + 1 < self.order.len() => {
-                self.ask(at + 1, Command::Probe, Phase::Probing(at + 1));
+            // A finish that emitted nothing leaves the topology as settled as it was.
+            Phase::Finishing(at) if answers == self.tallies[at] && at + 1 < self.order.len() => {
+                self.finish_next();
             }
-            Phase::Probing(_) => self.end_round(now),
+            Phase::Running | Phase::Waiting(_) | Phase::Finishing(_) => self.probe(0),
+            Phase::Probing(at) => {
+                self.tallies[at] = answers;
+                if at + 1 < self.order.len() { self.probe(at + 1) } else { self.end_round(now) }
+            }
         }
     }
 
-    fn start_round(&mut self) {
-        self.round = Tally::default();
-        self.ask(0, Command::Probe, Phase::Probing(0));
-    }
-
     fn end_round(&mut self, now: Duration) {
-        if self.last_round.replace(self.round) != Some(self.round) {
+        let round = self.tallies.iter().copied().fold(Tally::default(), Tally::plus);
+        if self.last_round.replace(round) != Some(round) {
             self.retry = RETRY_MIN;
-            self.start_round();
-        } else if self.round.open > 0 || self.round.sent != self.round.executed {
+            self.probe(0);
+        } else if round.open > 0 || round.sent != round.executed {
             self.phase = Phase::Waiting(now + self.retry);
             self.retry = RETRY_MAX.min(self.retry * 2);
         } else if self.next_to_finish < self.order.len() {
-            self.next_to_finish += 1;
-            self.ask(self.next_to_finish - 1, Command::Finish, Phase::Finishing);
+            self.finish_next();
         } else {
             let is_stopped = self.unended_spouts > 0;
             self.ending = Some(if is_stopped { Ending::Stopped } else { Ending::InputEnded });
         }
+    }
+
+    fn probe(&mut self, at: usize) {
+        self.ask(at, Command::Probe, Phase::Probing(at));
+    }
+
+    fn finish_next(&mut self) {
+        self.ask(self.next_to_finish, Command::Finish, Phase::Finishing(self.next_to_finish));
+        self.next_to_finish += 1;
     }
 
     fn ask(&mut self, at: usize, command: Command, phase: Phase) {

@@ -92,7 +92,7 @@ impl Fabric {
         let mut ports = Vec::new();
         for tasks in plan.components.iter().flat_map(|component| component.executors()) {
             let doorbell = Arc::new(Doorbell::default());
-            for index in tasks.iter().map(|task| usize::from(task.0)) {
+            for index in tasks.iter().map(|task| task.index()) {
                 ports.resize_with(ports.len().max(index + 1), || None);
                 ports[index] = Some(Port {
                     mail: Mailbox::new(doorbell.clone()),
@@ -118,7 +118,7 @@ impl Fabric {
     }
 
     pub(crate) fn port(&self, task: TaskId) -> &Port {
-        self.ports[usize::from(task.0)].as_ref().expect("the task runs in this worker")
+        self.ports[task.index()].as_ref().expect("the task runs in this worker")
     }
 
     /// Opens a lane to a bolt's task in this worker.

@@ -23,7 +23,7 @@ pub(crate) struct Tasks {
 impl Tasks {
     pub(crate) fn new(fabric: Arc<Fabric>) -> Self {
         let components = fabric.plan.components.iter();
-        let mut ids: Vec<TaskId> = components.flat_map(|found| found.tasks.clone()).collect();
+        let mut ids: Vec<TaskId> = components.flat_map(|found| found.tasks.to_vec()).collect();
         ids.sort_unstable();
         let new = |task| {
             let host = TaskHost { fabric: fabric.clone(), task };

@@ -11,7 +11,7 @@ pub enum Ending {
     InputEnded,
     /// It was told to stop, and everything that had been emitted was drained and finished.
     Stopped,
-    /// It was told to stop, and the drain was not done when its time was up.
+    /// The drain was not done when its time was up.
     CutShort,
     /// A component could not start or met a fatal error, for this reason.
     Failed(String),

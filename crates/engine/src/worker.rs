@@ -89,6 +89,11 @@ impl Control {
         self.0.fabric.events.send(Event::Stop(limit));
     }
 
+    /// Limits the drain at the end of the input, which otherwise takes as long as it needs.
+    pub fn limit_final_drain(&self, limit: Duration) {
+        self.0.fabric.events.send(Event::Limit(limit));
+    }
+
     /// Pauses the spouts. Acks, replays and ticks go on.
     pub fn deactivate(&self) {
         self.0.fabric.events.send(Event::SetActive(false));

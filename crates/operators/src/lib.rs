@@ -7,7 +7,7 @@
 //!
 //! let mut builder = TopologyBuilder::new("word-count");
 //! builder.spout("lines", || spout_iter([["rain on rain"]])).output(["line"]);
-//! builder.bolt("words", Split::new).shuffle("lines").output(Split::FIELDS);
+//! builder.bolt("words", Split::new).shuffle("lines");
 //! builder
 //!     .bolt("counts", || Count::by(["word"]).in_reports())
 //!     .fields("words", ["word"])

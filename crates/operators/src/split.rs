@@ -1,6 +1,6 @@
 //! Cuts text into words.
 
-use rainband_topology::{Bolt, Output, Result, Tuple};
+use rainband_topology::{Bolt, BoltBuilder, Output, Result, Tuple};
 
 use crate::words;
 
@@ -32,6 +32,10 @@ impl Split {
 }
 
 impl Bolt for Split {
+    fn declare(bolt: BoltBuilder<'_>) -> BoltBuilder<'_> {
+        bolt.output(Self::FIELDS)
+    }
+
     #[inline]
     fn execute(&mut self, input: Tuple<'_>, out: &mut Output) -> Result {
         let text = match &self.field {

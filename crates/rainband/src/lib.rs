@@ -10,7 +10,7 @@
 //! fn main() -> std::process::ExitCode {
 //!     let shout = || bolt_fn(|input, out| out.emit([input.str("line")?.to_uppercase()]));
 //!     let mut builder = TopologyBuilder::new("shout");
-//!     builder.spout("lines", LineSpout::stdin).output(LineSpout::FIELDS);
+//!     builder.spout("lines", LineSpout::stdin);
 //!     builder.bolt("shout", shout).parallelism(2).shuffle("lines").output(["line"]);
 //!     builder.bolt("out", Print::stdout).global("shout");
 //!     rainband::main(builder)
@@ -41,3 +41,9 @@ pub use rainband_topology::{
     StreamId, TUPLE_BYTES_MAX, TaskId, ToValue, Topology, TopologyBuilder, Tuple, Value,
     ValueError, ValueRef, Values, View, bolt_fn, graph, spout_fn, spout_iter,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/rust-api.md")]
+#[doc = include_str!("../../../docs/tutorial.md")]
+struct Manual;

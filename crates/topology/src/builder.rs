@@ -51,7 +51,7 @@ impl TopologyBuilder {
         name: &str,
         make: impl Fn() -> S + Send + Sync + 'static,
     ) -> SpoutBuilder<'_> {
-        self.add(name, Factory::spout(move |_| Ok(make())))
+        S::declare(self.add(name, Factory::spout(move |_| Ok(make()))))
     }
 
     /// Adds a bolt. `make` is called for each task on that task's thread, and after a restart.
@@ -60,7 +60,7 @@ impl TopologyBuilder {
         name: &str,
         make: impl Fn() -> B + Send + Sync + 'static,
     ) -> BoltBuilder<'_> {
-        self.add(name, Factory::bolt(move |_| Ok(make())))
+        B::declare(self.add(name, Factory::bolt(move |_| Ok(make()))))
     }
 
     fn add<Role>(&mut self, name: &str, factory: Factory) -> ComponentBuilder<'_, Role> {

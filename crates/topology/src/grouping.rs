@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::graph::{Stream, Subscriber};
-use crate::runtime::{RowWriter, Task};
-use crate::value::{fold, value_hash};
+use crate::runtime::{Exits, Task};
+use crate::value::value_hash;
 use crate::{Error, Grouping, KEY_GROUPS, Result, TaskId, Tuple, Value, key_group, key_hash};
 
 /// A grouping of your own. It runs in the emitting task, inside `emit`.
@@ -25,14 +25,14 @@ where
     }
 }
 
-/// In a load-aware shuffle, a lane's turn lasts one row for this many words of its window.
+/// In a load-aware shuffle, a task's turn lasts one row for this many words of its lane's window.
 const WINDOW_WORDS_PER_STINT_ROW: u64 = 64;
 
-/// A lane that gets a copy of a tuple.
+/// A task that gets a copy of a tuple.
 #[derive(Clone, Copy)]
 pub(crate) struct Choice {
-    pub(crate) lane: usize,
-    /// Whether any other lane of the same route would have done.
+    pub(crate) target: TaskId,
+    /// Whether any other task of the same route would have done.
     pub(crate) is_flexible: bool,
 }
 
@@ -40,19 +40,20 @@ pub(crate) struct Choice {
 ///
 /// The two commonest rules are plain fields, so that an emit tells them apart by checks that it has
 /// to make anyway.
+#[derive(Default)]
 pub(crate) struct Route {
-    /// The bolt's tasks have consecutive lanes, from this one on.
-    first_lane: usize,
-    targets: Vec<TaskId>,
-    /// The position of the field that is the key, or none that a tuple has.
+    /// The bolt's tasks, whose ids are consecutive from `first_target` on.
+    targets: Arc<[TaskId]>,
+    first_target: usize,
+    /// The position of the field that is the key, or one that no tuple has.
     key: usize,
-    /// The lanes that take turns, or none.
-    turns: Arc<[usize]>,
+    /// The tasks that take turns, or none.
+    turns: Arc<[TaskId]>,
     turn: usize,
-    /// How many more tuples the lane whose turn it is gets.
+    /// How many more tuples the task whose turn it is gets.
     stint: u64,
-    /// Whether turns follow the lanes' load: one without credit misses its turn, and one whose
-    /// task is fast gets many tuples in a row, so that fewer tasks are woken for the same work.
+    /// Whether turns follow the load: a task without credit misses its turn, and a fast one gets
+    /// many tuples in a row, so that fewer are woken for the same work.
     is_load_aware: bool,
     /// The rule, if it is neither of those.
     other: Option<Rule>,
@@ -67,43 +68,29 @@ enum Rule {
 }
 
 impl Route {
-    pub(crate) fn nowhere() -> Self {
-        let (targets, turns) = (Vec::new(), Arc::default());
-        Self {
-            first_lane: 0,
-            targets,
-            key: usize::MAX,
-            turns,
-            turn: 0,
-            stint: 0,
-            is_load_aware: false,
-            other: None,
-        }
-    }
-
-    pub(crate) fn new(task: &Task, stream: &Stream, to: &Subscriber, first_lane: usize) -> Self {
+    pub(crate) fn new(task: &Task, stream: &Stream, to: &Subscriber) -> Self {
         let targets = &task.plan.components[to.component].tasks;
         let position = |key| stream.fields.iter().position(|field| field == key);
         let positions: Vec<usize> = to.grouping.fields().iter().filter_map(position).collect();
-        let route = Self { first_lane, targets: targets.clone(), ..Self::nowhere() };
-        let in_turn = |turns: Arc<[usize]>, route| Self {
+        let (first_target, key) = (targets[0].index(), usize::MAX);
+        let route = Self { targets: targets.clone(), first_target, key, ..Self::default() };
+        let in_turn = |turns: Arc<[TaskId]>, route| Self {
             // Tasks that emit little would otherwise all favour the first target.
-            turn: usize::from(task.id.0) % turns.len(),
+            turn: task.id.index() % turns.len(),
             is_load_aware: task.component().settings.load_aware && turns.len() > 1,
             turns,
             ..route
         };
-        let lanes = first_lane..first_lane + targets.len();
-        let is_local = |lane: &usize| task.host.is_local(targets[lane - first_lane]);
+        let local = || targets.iter().copied().filter(|&target| task.host.is_local(target));
         let rule = match (&to.grouping, &positions[..]) {
-            (Grouping::LocalOrShuffle, _) if lanes.clone().any(|lane| is_local(&lane)) => {
-                return in_turn(lanes.filter(is_local).collect(), route);
+            (Grouping::LocalOrShuffle, _) if local().next().is_some() => {
+                return in_turn(local().collect(), route);
             }
             (Grouping::Shuffle | Grouping::LocalOrShuffle | Grouping::None, _) => {
-                return in_turn(lanes.collect(), route);
+                return in_turn(targets.clone(), route);
             }
             (Grouping::Global, _) | (Grouping::Fields(_), []) => {
-                return in_turn([first_lane].into(), route);
+                return in_turn([targets[0]].into(), route);
             }
             (Grouping::Fields(_), &[key]) => return Self { key, ..route },
             (Grouping::Fields(_), _) => Rule::Keys(positions),
@@ -121,72 +108,68 @@ impl Route {
         Self { other: Some(rule), ..route }
     }
 
-    /// Offers `take` the one lane that is due to get `values`, under the two rules that tell it
-    /// cheaply. If `hash` or `take` declines, the same lane is due next time.
+    /// Offers `take` the id of the one task that is due to get `values`, under the two rules that
+    /// tell it cheaply. If `hash` or `take` declines, the same task is due next time.
     #[inline(always)]
-    pub(crate) fn try_sole_lane<R>(
+    pub(crate) fn try_sole_target<R>(
         &mut self,
         values: &[Value],
-        writers: &mut [RowWriter],
+        exits: &mut Exits,
         hash: impl FnOnce(&Value) -> Option<u64>,
-        mut take: impl FnMut(usize, &mut RowWriter) -> Option<R>,
+        mut take: impl FnMut(usize, &mut Exits) -> Option<R>,
     ) -> Option<R> {
         if let Some(key) = values.get(self.key) {
-            let lane = self.first_lane + owner(hash(key)?, self.targets.len());
-            return take(lane, writers.get_mut(lane)?);
+            return take(self.first_target + owner(hash(key)?, self.targets.len()), exits);
         }
         if self.stint == 0 {
-            std::hint::cold_path();
-            self.next_turn(writers)?;
+            self.next_turn(exits)?;
         }
-        let lane = *self.turns.get(self.turn)?;
-        let taken = take(lane, writers.get_mut(lane)?)?;
+        let taken = take(self.turns.get(self.turn)?.index(), exits)?;
         self.stint -= 1;
         Some(taken)
     }
 
-    /// Gives the next lane its turn, and returns it.
-    #[inline]
-    fn next_turn(&mut self, writers: &[RowWriter]) -> Option<usize> {
+    /// Gives the next task its turn, and returns it.
+    #[inline(never)]
+    fn next_turn(&mut self, exits: &mut Exits) -> Option<TaskId> {
         self.turn = if self.turn + 1 >= self.turns.len() { 0 } else { self.turn + 1 };
-        let lane = *self.turns.get(self.turn)?;
+        let target = *self.turns.get(self.turn)?;
         self.stint = match self.turns.len() {
             1 => u64::MAX,
-            _ if self.is_load_aware => 1 + writers[lane].lane.window() / WINDOW_WORDS_PER_STINT_ROW,
+            _ if self.is_load_aware => {
+                1 + exits.to(target).lane.window() / WINDOW_WORDS_PER_STINT_ROW
+            }
             _ => 1,
         };
-        Some(lane)
+        Some(target)
     }
 
-    /// Moves on to the next lane, so that a trickle is spread evenly.
+    /// Moves on to the next task, so that a trickle is spread evenly.
     pub(crate) fn end_stint(&mut self) {
         self.stint = 0;
     }
 
-    /// Adds the lanes that get `tuple` to `choices`.
+    /// Adds the tasks that get `tuple` to `choices`.
     #[inline(always)]
     pub(crate) fn choose(
         &mut self,
         tuple: Tuple<'_>,
         direct: Option<TaskId>,
-        writers: &mut [RowWriter],
+        exits: &mut Exits,
         choices: &mut Vec<Choice>,
     ) -> Result {
         if direct.is_some() != matches!(self.other, Some(Rule::Direct)) {
             return Err(misdirected(tuple.stream, direct));
         }
-        let Some(mut lane) = self.try_sole_lane(
-            tuple.values,
-            writers,
-            |key| Some(value_hash(key)),
-            |lane, _| Some(lane),
-        ) else {
+        let (hash, take) =
+            (|key: &Value| Some(value_hash(key)), |id, _: &mut Exits| Some(TaskId(id as u16)));
+        let Some(mut target) = self.try_sole_target(tuple.values, exits, hash, take) else {
             return self.choose_otherwise(tuple, direct, choices);
         };
-        if self.is_load_aware && !writers[lane].lane.has_credit() {
-            lane = self.next_with_room(writers);
+        if self.is_load_aware && !exits.to(target).lane.has_credit() {
+            target = self.next_with_room(exits);
         }
-        choices.push(Choice { lane, is_flexible: self.is_load_aware });
+        choices.push(Choice { target, is_flexible: self.is_load_aware });
         Ok(())
     }
 
@@ -197,61 +180,59 @@ impl Route {
         direct: Option<TaskId>,
         choices: &mut Vec<Choice>,
     ) -> Result {
-        let (first_lane, targets) = (self.first_lane, &self.targets);
-        let mut pick =
-            |offset| choices.push(Choice { lane: first_lane + offset, is_flexible: false });
+        let targets = &*self.targets;
+        let is_target =
+            |task: &TaskId| task.index().wrapping_sub(self.first_target) < targets.len();
+        let mut pick = |target| choices.push(Choice { target, is_flexible: false });
         let hash = |positions: &[usize]| key_hash(positions.iter().map(|&at| &tuple.values[at]));
-        match self.other.as_mut().expect("a route with no sole lane has another rule") {
-            Rule::Keys(positions) => pick(owner(hash(positions), targets.len())),
+        match self.other.as_mut().expect("a route with no sole target has another rule") {
+            Rule::Keys(positions) => pick(targets[owner(hash(positions), targets.len())]),
             Rule::PartialKey { positions, sent } => {
                 let (hash, count) = (hash(positions), targets.len());
                 let first = owner(hash, count);
-                let second = (first + 1 + owner(fold(hash, !hash), count - 1)) % count;
+                // The key group took the hash's top bits, so the second choice takes its low ones.
+                let second = (first + 1 + owner(hash.swap_bytes(), count - 1)) % count;
                 let lighter = if sent[second] < sent[first] { second } else { first };
                 sent[lighter] += 1;
-                pick(lighter);
+                pick(targets[lighter]);
             }
-            Rule::All => (0..targets.len()).for_each(pick),
-            Rule::Direct => {
-                direct.iter().filter_map(|task| targets.binary_search(task).ok()).for_each(pick);
-            }
+            Rule::All => targets.iter().copied().for_each(pick),
+            Rule::Direct => direct.into_iter().filter(is_target).for_each(pick),
             Rule::Custom { grouping, chosen } => {
                 chosen.clear();
                 grouping.choose(tuple, targets, chosen)?;
-                for task in chosen {
-                    let Ok(offset) = targets.binary_search(task) else {
-                        let message = format!("a custom grouping chose task {task}, not a target");
-                        return Err(Error::new(message));
-                    };
-                    pick(offset);
+                if let Some(task) = chosen.iter().find(|task| !is_target(task)) {
+                    let message = format!("a custom grouping chose task {task}, not a target");
+                    return Err(Error::new(message));
                 }
+                chosen.iter().copied().for_each(pick);
             }
         }
         Ok(())
     }
 
-    /// The next lane in turn that has credit, or else the one that is least overdrawn for its rate.
+    /// The next task in turn that has credit, or else the one that is least overdrawn for its rate.
     #[inline(never)]
-    fn next_with_room(&mut self, writers: &mut [RowWriter]) -> usize {
-        let mut best = (f64::MIN, 0);
+    fn next_with_room(&mut self, exits: &mut Exits) -> TaskId {
+        let mut best = (f64::MIN, self.turns[0]);
         for _ in 0..self.turns.len() {
-            let lane = self.next_turn(writers).expect("there are lanes");
-            let writer = &mut writers[lane].lane;
+            let target = self.next_turn(exits).expect("there are tasks");
+            let lane = &mut exits.to(target).lane;
             self.stint -= 1;
-            if writer.has_credit() {
-                return lane;
+            if lane.has_credit() {
+                return target;
             }
-            let room = (writer.credit() - 1) as f64 / writer.window() as f64;
+            let room = (lane.credit() - 1) as f64 / lane.window() as f64;
             if room > best.0 {
-                best = (room, lane);
+                best = (room, target);
             }
         }
         best.1
     }
 
-    /// The lanes that take turns with `lane` on this route.
-    pub(crate) fn alternatives(&self, lane: usize) -> Option<Arc<[usize]>> {
-        self.turns.contains(&lane).then(|| self.turns.clone())
+    /// The tasks that take turns with `target` on this route.
+    pub(crate) fn alternatives(&self, target: TaskId) -> Option<Arc<[TaskId]>> {
+        self.turns.binary_search(&target).is_ok().then(|| self.turns.clone())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::task::Poll;
 
-use rainband_topology::{Context, Failure, Next, Result, Spout, SpoutOutput};
+use rainband_topology::{Context, Failure, Next, Result, Spout, SpoutBuilder, SpoutOutput};
 
 use super::cursor::{Cursor, Line};
 use super::paths;
@@ -32,10 +32,7 @@ const GIVEN_UP_MAX: u64 = 1000;
 /// use rainband_topology::TopologyBuilder;
 ///
 /// let mut builder = TopologyBuilder::new("rejects");
-/// builder
-///     .spout("lines", || LineSpout::stdin().retries(2))
-///     .output(LineSpout::FIELDS)
-///     .stream(DEAD_LETTER, LineSpout::DEAD_LETTER_FIELDS);
+/// builder.spout("lines", || LineSpout::stdin().retries(2));
 /// builder.bolt("rejects", Print::stdout).shuffle(("lines", DEAD_LETTER));
 /// ```
 pub struct LineSpout {
@@ -154,6 +151,10 @@ fn retrying_bytes(line: &Line) -> usize {
 
 impl Spout for LineSpout {
     type Id = Line;
+
+    fn declare(spout: SpoutBuilder<'_>) -> SpoutBuilder<'_> {
+        spout.output(Self::FIELDS).stream(DEAD_LETTER, Self::DEAD_LETTER_FIELDS)
+    }
 
     fn open(&mut self, context: &Context, _: &mut SpoutOutput<Line>) -> Result {
         let inputs = match &self.files {

@@ -4,7 +4,8 @@ mod json;
 
 use std::io::{self, IsTerminal, Stdout, Write};
 
-use rainband_topology::{Bolt, Error, Hold, Output, Result, Tuple};
+use rainband_topology::graph::keys;
+use rainband_topology::{Bolt, BoltBuilder, Error, Hold, Output, Result, Tuple};
 
 use crate::status_line;
 
@@ -14,8 +15,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// The bolt that writes each tuple as one line of JSON, keyed by field name.
 ///
 /// A tuple is acked once its line has been written, and lines of different tasks never mix. An
-/// output that cannot be written stops the topology. If the output may stall, as a pager does, set
-/// `topology.enable.message.timeouts` to false on this bolt, or its tuples time out meanwhile.
+/// output that cannot be written stops the topology. One that stalls, as a pager does, holds it
+/// up without timeouts.
 ///
 /// What JSON has no form for is written as an object with one key:
 ///
@@ -70,6 +71,10 @@ impl<W: Write> Print<W> {
 }
 
 impl<W: Write> Bolt for Print<W> {
+    fn declare(bolt: BoltBuilder<'_>) -> BoltBuilder<'_> {
+        bolt.config(keys::ENABLE_TIMEOUTS, false)
+    }
+
     fn execute(&mut self, input: Tuple<'_>, out: &mut Output) -> Result {
         json::write_line(&mut self.lines, input)?;
         self.unwritten.push(out.hold());

@@ -6,7 +6,7 @@ mod retries;
 
 use std::fs;
 
-use rainband_connectors::{DEAD_LETTER, LineSpout};
+use rainband_connectors::LineSpout;
 use rainband_topology::{SpoutBuilder, TopologyBuilder};
 use tempfile::TempDir;
 
@@ -29,10 +29,7 @@ fn add_lines<'a>(
     path: &'static str,
 ) -> SpoutBuilder<'a> {
     let folder = folder.path().to_owned();
-    builder
-        .spout("lines", move || LineSpout::file_in(&folder, path))
-        .output(LineSpout::FIELDS)
-        .stream(DEAD_LETTER, LineSpout::DEAD_LETTER_FIELDS)
+    builder.spout("lines", move || LineSpout::file_in(&folder, path))
 }
 
 #[track_caller]

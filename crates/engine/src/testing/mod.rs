@@ -209,7 +209,7 @@ impl TestKit {
     }
 
     fn wake(&self, spout: &str) {
-        for &id in self.tasks.fabric.plan.component(spout).iter().flat_map(|spout| &spout.tasks) {
+        for &id in self.tasks.fabric.plan.component(spout).iter().flat_map(|spout| &*spout.tasks) {
             self.tasks.get(id).context().waker().wake();
         }
     }

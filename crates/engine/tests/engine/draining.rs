@@ -150,3 +150,16 @@ fn a_handle_refuses_emits_after_the_end() {
     assert_success(&run(builder));
     assert!(log.next().lock().is_err_and(|error| error.to_string() == "the topology has stopped"));
 }
+
+#[test]
+fn the_drain_at_the_end_of_input_can_be_limited() {
+    let mut builder = numbers(2);
+    builder.bolt("hoard", hoard).shuffle("numbers");
+    let worker = start(builder);
+    worker.control().limit_final_drain(Duration::from_millis(10));
+    let report = join(worker);
+    assert_eq!(
+        (&report.ending, report.snapshot.counts("numbers").timed_out),
+        (&Ending::CutShort, 0)
+    );
+}

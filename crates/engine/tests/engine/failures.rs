@@ -166,3 +166,33 @@ fn a_blocker_fails_the_run_and_is_named() {
     });
     assert_eq!(run(builder).faults(), ["spout `numbers` is blocked: record 7 keeps failing"]);
 }
+
+#[test]
+fn an_input_whose_replay_goes_wrong_is_reported_as_dropped() {
+    struct Forgetful(bool);
+
+    impl Spout for Forgetful {
+        type Id = i64;
+
+        fn declare(spout: SpoutBuilder<'_>) -> SpoutBuilder<'_> {
+            spout.output(["n"])
+        }
+
+        fn next(&mut self, out: &mut SpoutOutput<i64>) -> Result<Next> {
+            if std::mem::take(&mut self.0) {
+                (0..2).try_for_each(|n| out.emit_tracked(n, [n]))?;
+            }
+            Ok(Next::End)
+        }
+
+        fn fail(&mut self, n: i64, _: Failure<'_>, out: &mut SpoutOutput<i64>) -> Result {
+            if n == 0 { Err(Error::new("it is gone")) } else { Ok(out.replay_after(secs(1.0), n)) }
+        }
+    }
+
+    let mut builder = TopologyBuilder::new("test");
+    builder.spout("numbers", || Forgetful(true));
+    builder.bolt("refuse", || bolt_fn(|_, _| Err(Error::new("no")))).shuffle("numbers");
+    let report = TestKit::with_spouts(builder.build().unwrap()).finish();
+    assert_eq!(report.faults(), ["spout `numbers` dropped 2 tuples that nobody will replay"]);
+}

@@ -68,7 +68,7 @@ impl Oracle {
             let tasks = &plan.components[subscriber.component].tasks;
             match subscriber.grouping {
                 Grouping::All => copies += tasks.len() as i64,
-                Grouping::Direct => (copies, direct) = (1, random.choice(tasks).copied()),
+                Grouping::Direct => (copies, direct) = (1, random.choice(tasks.iter().copied())),
                 _ => copies += 1,
             }
         }

@@ -24,7 +24,7 @@ fn words_equal_a_plain_model() {
 
 #[test]
 fn splits_the_first_field_at_white_space() {
-    let mut kit = start(Split::new(), &Split::FIELDS);
+    let mut kit = start(Split::new(), &[]);
     kit.feed("ab", [[" rain\ton\x0brain ", "no"], ["", "no"]]);
     assert_eq!(kit.emitted("bolt"), tuples([["rain"], ["on"], ["rain"]]));
     assert_eq!(kit.acked("ab").len(), 2);
@@ -32,7 +32,7 @@ fn splits_the_first_field_at_white_space() {
 
 #[test]
 fn splits_a_named_field_at_a_separator() {
-    let mut kit = start(Split::new().field("b").separator("::"), &Split::FIELDS);
+    let mut kit = start(Split::new().field("b").separator("::"), &[]);
     kit.feed("ab", [["no", "a b::::c:d::"]]);
     kit.feed("ba", [["e", "no"]]);
     assert_eq!(kit.emitted("bolt"), tuples([["a b"], ["c:d"], ["e"]]));
@@ -40,7 +40,7 @@ fn splits_a_named_field_at_a_separator() {
 
 #[test]
 fn fails_a_tuple_whose_field_is_not_text() {
-    let mut kit = start(Split::new(), &Split::FIELDS);
+    let mut kit = start(Split::new(), &[]);
     kit.feed("ab", [[1, 2]]);
     assert_eq!(kit.failed("ab").len(), 1);
 }

@@ -67,7 +67,7 @@ pub(super) struct RunArgs {
     /// Drains and stops after this long
     #[arg(long, value_name = "SECS", value_parser = seconds, allow_negative_numbers = true)]
     pub(super) duration: Option<Duration>,
-    /// Limits the drain of a stop [default: topology.message.timeout.secs]
+    /// Limits the drain [default: topology.message.timeout.secs after a stop, else none]
     #[arg(short, long, value_name = "SECS", value_parser = seconds, allow_negative_numbers = true)]
     pub(super) wait: Option<Duration>,
     /// Writes each component's counts to this file as JSON

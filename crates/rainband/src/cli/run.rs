@@ -62,6 +62,7 @@ fn supervise(topology: Topology, args: &RunArgs) -> Result<Report, StartError> {
     let worker = Worker::start(topology)?;
     forward_signals(signals, sender.clone())?;
     let control = worker.control();
+    args.wait.inspect(|&limit| control.limit_final_drain(limit));
     thread::Builder::new().name("join".into()).spawn(move || {
         let _ = sender.send(Event::Ended(panic::catch_unwind(AssertUnwindSafe(|| worker.join()))));
     })?;

@@ -6,4 +6,5 @@ mod run;
 mod stop;
 mod support;
 mod terminal;
+mod tutorial;
 mod validate;

@@ -1,14 +1,23 @@
 //! A step that takes tuples.
 
-use crate::{Context, Output, Result, Tuple};
+use crate::{BoltBuilder, Context, Output, Result, Tuple};
 
 /// A step of a topology. Each task has an instance of its own.
 ///
-/// Every method runs on the task's executor thread and may block. An error is reported and leaves
+/// Every method but `declare` runs on the task's executor thread and may block. An error is reported and leaves
 /// the task running. After a panic the instance is dropped without `finish` or `cleanup`, the
 /// tuples that it held fail, and a new one takes over the tuples that are waiting.
 #[allow(unused_variables)]
 pub trait Bolt {
+    /// Declares the streams and settings that every bolt of this type has, so that a topology need
+    /// not. It runs once, when the bolt is added to a builder.
+    fn declare(bolt: BoltBuilder<'_>) -> BoltBuilder<'_>
+    where
+        Self: Sized,
+    {
+        bolt
+    }
+
     /// Runs before the first tuple. An error here keeps the topology from starting.
     fn prepare(&mut self, context: &Context, out: &mut Output) -> Result {
         Ok(())

@@ -35,7 +35,7 @@ impl Context {
 
     /// The tasks of any component, in order; none if there is no such component.
     pub fn tasks_of(&self, component: &str) -> &[TaskId] {
-        self.0.plan.component(component).map_or(&[], |component| &component.tasks)
+        self.0.plan.component(component).map_or(&[], |component| &*component.tasks)
     }
 
     /// Whether any bolt takes this component's `stream`.

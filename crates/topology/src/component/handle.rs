@@ -38,7 +38,7 @@ impl Handle {
     pub fn lock(&self) -> Result<HandleGuard<'_>> {
         let mut out = self.0.lock();
         out.context().0.check_open()?;
-        out.outbox().wait_for_room()?;
+        out.outbox().exits.wait_for_room()?;
         Ok(HandleGuard(out))
     }
 }

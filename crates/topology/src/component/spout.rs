@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::{Context, Error, Result, SpoutOutput, TaskId, Values};
+use crate::{Context, Error, Result, SpoutBuilder, SpoutOutput, TaskId, Values};
 
 /// What a spout says after a call of [`Spout::next`].
 ///
@@ -60,7 +60,7 @@ impl fmt::Display for Failure<'_> {
 
 /// A source of a topology's tuples. Each task has an instance of its own.
 ///
-/// Every method runs on the task's executor thread and may block, though acks wait while it does.
+/// Every method but `declare` runs on the task's executor thread and may block, though acks wait while it does.
 /// An error is reported and leaves the task running. After a panic the instance is dropped without
 /// `close`, its open trees are forgotten, and a new one is opened.
 #[allow(unused_variables)]
@@ -68,6 +68,15 @@ pub trait Spout {
     /// What the spout knows a tracked tuple by. It never leaves the task, so it can be anything,
     /// even the input itself. Use `()` if nothing is tracked.
     type Id: 'static;
+
+    /// Declares the streams and settings that every spout of this type has, so that a topology need
+    /// not. It runs once, when the spout is added to a builder.
+    fn declare(spout: SpoutBuilder<'_>) -> SpoutBuilder<'_>
+    where
+        Self: Sized,
+    {
+        spout
+    }
 
     /// Runs first. An error here keeps the topology from starting.
     fn open(&mut self, context: &Context, out: &mut SpoutOutput<Self::Id>) -> Result {
@@ -84,7 +93,8 @@ pub trait Spout {
     }
 
     /// The tuple's tree has failed. To try again, emit it here or use
-    /// [`SpoutOutput::replay_after`]. By default it is counted as dropped.
+    /// [`SpoutOutput::replay_after`]. By default, or if this returns an error without doing either, it
+    /// is counted as dropped.
     fn fail(
         &mut self,
         id: Self::Id,
@@ -98,7 +108,6 @@ pub trait Spout {
     /// The delay given to [`SpoutOutput::replay_after`] is over. Replays go on while the spout is
     /// deactivated and while the topology drains.
     fn replay(&mut self, id: Self::Id, out: &mut SpoutOutput<Self::Id>) -> Result {
-        out.abandon();
         Err(Error::new("the spout called `replay_after`, but does not implement `replay`"))
     }
 

@@ -23,6 +23,14 @@ pub const DEFAULT_STREAM: &str = "default";
 #[serde(transparent)]
 pub struct TaskId(pub u16);
 
+impl TaskId {
+    /// The id as an index into a table of tasks.
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 impl fmt::Display for TaskId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

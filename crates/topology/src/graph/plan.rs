@@ -38,7 +38,7 @@ pub struct ComponentPlan {
     /// The engine's part of that config.
     pub settings: Settings,
     /// Its tasks, which have consecutive ids.
-    pub tasks: Vec<TaskId>,
+    pub tasks: Arc<[TaskId]>,
     /// Its streams, in the order in which they were declared.
     pub streams: Vec<Arc<Stream>>,
     /// For each edge from here that closes a cycle, that cycle's components, target first.
@@ -97,9 +97,12 @@ impl Graph {
             components: self.component_plans(),
             upstream_first: Vec::new(),
         };
-        for (id, owner) in plan.owners.iter().enumerate() {
-            if let Some(owner) = *owner {
-                plan.components[owner].tasks.push(TaskId(id as u16));
+        let mut next = 0;
+        for block in plan.owners.chunk_by(|a, b| a == b) {
+            let ids = next..next + block.len();
+            next = ids.end;
+            if let Some(owner) = block[0] {
+                plan.components[owner].tasks = ids.map(|id| TaskId(id as u16)).collect();
             }
         }
         plan.find_order_and_cycles();
@@ -141,7 +144,7 @@ impl Graph {
                 spec: spec.clone(),
                 settings: Settings::read(&config).0,
                 config,
-                tasks: Vec::new(),
+                tasks: Arc::default(),
                 cycles: Vec::new(),
             }
         });
@@ -157,7 +160,7 @@ impl Plan {
 
     /// The index of the component that `task` belongs to, if there is such a task.
     pub fn index_of(&self, task: TaskId) -> Option<usize> {
-        *self.owners.get(usize::from(task.0))?
+        *self.owners.get(task.index())?
     }
 
     /// The component that `task` belongs to, if there is such a task.

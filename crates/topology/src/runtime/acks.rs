@@ -56,7 +56,7 @@ pub(crate) struct AckSender {
 impl AckSender {
     #[inline(always)]
     pub(crate) fn send(&mut self, host: &dyn Host, root: Root, outcome: Outcome) {
-        match self.by_task.get_mut(usize::from(root.spout().0)) {
+        match self.by_task.get_mut(root.spout().index()) {
             Some(Some(writer)) => writer.push(root, outcome),
             _ => self.connect(host, root).push(root, outcome),
         }
@@ -69,7 +69,7 @@ impl AckSender {
 
     #[cold]
     fn connect(&mut self, host: &dyn Host, root: Root) -> &mut AckWriter {
-        let index = usize::from(root.spout().0);
+        let index = root.spout().index();
         self.by_task.resize_with(self.by_task.len().max(index + 1), || None);
         self.by_task[index].insert(Box::new(host.connect_acks(root.spout())))
     }

@@ -6,6 +6,7 @@
 
 mod acks;
 mod bolt_driver;
+mod exits;
 mod gate;
 mod holds;
 mod lane;
@@ -24,6 +25,7 @@ mod wire;
 pub(crate) use acks::AckSender;
 pub use acks::{AckReader, AckWriter, ack_lane};
 pub use bolt_driver::{BoltDriver, Hook};
+pub(crate) use exits::Exits;
 pub use gate::PRODUCER_FENCES;
 pub(crate) use holds::Verdict;
 pub use lane::{Gauge as LaneGauge, Reader, Writer};

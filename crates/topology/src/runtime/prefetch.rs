@@ -13,12 +13,12 @@ pub(crate) fn prefetch<T>(address: *const T) {
 /// Fetches what lies ahead of a record of `words` words that is being read or written at `first`.
 #[inline(always)]
 pub(super) fn prefetch_lane<const IS_WRITING: bool>(first: *const u64, words: usize) {
-    let ahead = first.wrapping_add(LANE_WORDS_AHEAD);
-    fetch::<IS_WRITING>(ahead);
-    // Two more lines whatever the size, since a loop over it would be mispredicted.
-    if words > 8 {
-        fetch::<IS_WRITING>(ahead.wrapping_add(8));
-        fetch::<IS_WRITING>(ahead.wrapping_add(16));
+    if words <= 8 {
+        return fetch::<IS_WRITING>(first.wrapping_add(LANE_WORDS_AHEAD));
+    }
+    // Long records go by faster. Three lines do for any size, since a loop would be mispredicted.
+    for line in 0..3 {
+        fetch::<IS_WRITING>(first.wrapping_add(4 * LANE_WORDS_AHEAD + 8 * line));
     }
 }
 

@@ -160,8 +160,10 @@ impl<S: Spout> SpoutDriver for Driver<S> {
                     let component = task.plan.component_of(culprit).expect("links check the task");
                     let failure = Failure { kind, task: culprit, component: &component.spec.name };
                     let handled = out.handled();
-                    report(&task, spout.fail(tree.id, failure, out));
-                    task.stats.count_failure(kind, is_stopped && out.handled() == handled);
+                    let result = spout.fail(tree.id, failure, out);
+                    let is_dropped = (is_stopped || result.is_err()) && out.handled() == handled;
+                    task.stats.count_failure(kind, is_dropped);
+                    report(&task, result);
                 }
             });
             Ok(())
@@ -174,7 +176,14 @@ impl<S: Spout> SpoutDriver for Driver<S> {
         while !(has_run && self.task.is_interrupted()) {
             if let Some(id) = self.out.due_replay(now) {
                 add(&self.task.stats.replayed, 1);
-                self.call(|spout, out| spout.replay(id, out));
+                self.call(|spout, out| {
+                    let handled = out.handled();
+                    spout.replay(id, out).inspect_err(|_| {
+                        if out.handled() == handled {
+                            out.abandon()
+                        }
+                    })
+                });
             } else if takes_jobs && let Some(job) = self.out.next_job() {
                 self.call(|_, out| job(out));
             } else {
@@ -195,6 +204,9 @@ impl<S: Spout> SpoutDriver for Driver<S> {
 
     fn close(&mut self) {
         self.out.close_jobs();
+        while self.out.next_job().is_some() {
+            self.out.abandon();
+        }
         self.call(|spout, _| spout.close().map_err(Error::into_fatal));
         self.spout = None;
     }
