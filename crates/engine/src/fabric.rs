@@ -148,6 +148,11 @@ impl Fabric {
         self.cycles.lock().iter().map(LaneGauge::backlog_bytes).sum()
     }
 
+    /// Whether cycles should get no new tuples for now.
+    pub(crate) fn are_cycles_full(&self) -> bool {
+        self.cycle_backlog_bytes() > self.plan.settings.cycle_pause_bytes
+    }
+
     /// Makes every thread leave off after the call that it is in.
     pub(crate) fn halt(&self) {
         self.is_halted.store(true, Release);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::graph::{Stream, TaskId, did_you_mean};
+use crate::value::Inline;
 use crate::{Error, Key, Result, Value, ValueError, Values};
 
 /// A tuple, borrowed from the batch that it arrived in. To have it after `execute` returns, use
@@ -18,8 +19,8 @@ pub struct Tuple<'a> {
     pub(crate) values: &'a [Value],
     pub(crate) stream: &'a Arc<Stream>,
     pub(crate) source: TaskId,
-    /// Whether every value is known to fit its cell.
-    pub(crate) is_inline: bool,
+    /// The same values, if each is known to fit its cell.
+    pub(crate) inline: Option<&'a [Inline]>,
     /// What are probably the cells of a later tuple. It is only ever a hint.
     pub(crate) ahead: &'a [[u64; 2]],
 }
@@ -48,7 +49,7 @@ impl<'a> Tuple<'a> {
     /// A tuple that is not in a batch.
     #[inline(always)]
     pub(crate) fn new(values: &'a [Value], stream: &'a Arc<Stream>, source: TaskId) -> Self {
-        Self { values, stream, source, is_inline: false, ahead: &[] }
+        Self { values, stream, source, inline: None, ahead: &[] }
     }
 
     /// All the values, in the order of the stream's fields.
@@ -206,8 +207,8 @@ impl Values for Tuple<'_> {
     }
 
     #[inline(always)]
-    fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
-        if self.is_inline { then(self.values) } else { None }
+    fn with_inline<R>(&self, then: impl FnOnce(&[Inline]) -> Option<R>) -> Option<R> {
+        then(self.inline?)
     }
 }
 

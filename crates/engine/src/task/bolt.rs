@@ -119,12 +119,15 @@ impl BoltTask {
 
     /// Reads one batch from each lane that has any. Returns whether all are read to the end.
     fn read_lanes(&mut self, pass: &mut Pass) -> bool {
-        let (mut is_done, mut start, mut words, mut tuples) = (true, None, 0, 0);
+        // Pausing the spouts is not enough, as what they have already sent could overfill a cycle.
+        let only_cycles = self.lanes.iter().any(|rows| rows.closes_cycle && !rows.lane.is_empty())
+            && self.life.fabric.are_cycles_full();
+        let (mut is_done, mut start, mut words, mut tuples) = (!only_cycles, None, 0, 0);
         for _ in 0..self.lanes.len() {
             self.turn = if self.turn + 1 == self.lanes.len() { 0 } else { self.turn + 1 };
-            let lane = &self.lanes[self.turn].lane;
+            let RowReader { lane, closes_cycle, .. } = &self.lanes[self.turn];
             let (head, tail) = (lane.head(), lane.tail());
-            if head >= tail {
+            if head >= tail || only_cycles && !closes_cycle {
                 continue;
             }
             start.get_or_insert_with(|| self.life.now());

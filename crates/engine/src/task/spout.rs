@@ -106,8 +106,7 @@ impl SpoutTask {
         if !self.driver.outbox().poll_room(&self.life.port().waker) {
             return Some(State::Blocked);
         }
-        let fabric = &self.life.fabric;
-        if fabric.cycle_backlog_bytes() > fabric.plan.settings.cycle_pause_bytes {
+        if self.life.fabric.are_cycles_full() {
             pass.wake_at(now + CYCLE_DELAY);
             return Some(State::Blocked);
         }

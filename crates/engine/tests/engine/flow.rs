@@ -167,6 +167,20 @@ fn a_full_cycle_pauses_the_spouts_and_does_not_deadlock() {
 }
 
 #[test]
+fn a_cycle_that_multiplies_its_input_stays_below_its_hard_limit() {
+    for (pause_bytes, is_success) in [(20_000, true), (usize::MAX, false)] {
+        let mut builder = with_spout(|| spout_iter([[1]; 100_000]));
+        builder
+            .config(keys::CYCLE_PAUSE_BYTES, pause_bytes)
+            .config(keys::CYCLE_STOP_BYTES, 16 << 20);
+        let multiply =
+            || bolt_fn(|input, out| (0..50 * input.i64(0)?).try_for_each(|_| out.emit([0])));
+        builder.bolt("multiply", multiply).shuffle("numbers").shuffle("multiply").output(["n"]);
+        assert_eq!(run(builder).is_success(), is_success);
+    }
+}
+
+#[test]
 fn a_cycle_that_only_grows_stops_the_topology_by_name() {
     let mut builder = doubling(with_spout(|| spout_iter([[60]])));
     builder.config(keys::CYCLE_STOP_BYTES, 1 << 20);

@@ -10,7 +10,7 @@ use super::stats::add;
 use super::{Exits, Root, Tap, Task};
 use crate::graph::{Stream, did_you_mean};
 use crate::grouping::{Choice, Route};
-use crate::value::{quick_hash, value_hash};
+use crate::value::{Inline, quick_hash, value_hash};
 use crate::{
     DEFAULT_STREAM, Error, Result, TUPLE_BYTES_MAX, TaskId, Tuple, Value, ValueError, Values,
 };
@@ -108,7 +108,8 @@ impl Outbox {
         let Self { shortcut: Shortcut { marker, fields, route }, exits, .. } = self;
         let edge = values.with_inline(
             #[inline(always)]
-            |values| {
+            |cells| {
+                let values = Inline::as_values(cells);
                 if values.len() != *fields {
                     return None;
                 }
@@ -117,7 +118,7 @@ impl Outbox {
                     exits,
                     quick_hash,
                     #[inline(always)]
-                    |target, exits| exits.get(target)?.try_push(*marker, root, values),
+                    |target, exits| exits.get(target)?.try_push(*marker, root, cells),
                 )
             },
         )?;

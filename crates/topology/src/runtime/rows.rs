@@ -11,6 +11,7 @@ use super::layout::{MARKER, Marker, Measured, Medium, RawRow, is_large, write_pl
 use super::prefetch::prefetch_lane;
 use super::tree::Edges;
 use crate::graph::{Plan, Stream};
+use crate::value::Inline;
 use crate::{TaskId, Tuple, Value};
 
 /// Credit starts at a few tuples, until the consumer has shown how fast it is.
@@ -36,12 +37,12 @@ pub fn row_lane(
     let streams = plan.component_of(source).expect("the source is a task").streams.clone();
     // Shared content costs less credit than its size, as it takes no time to pass on. The backlog
     // of a cycle is a limit on memory, so there it counts in full.
-    let pinned_bytes_per_word =
-        if plan.cycle_closed_by(source, target).is_some() { 8 } else { 128 };
+    let closes_cycle = plan.cycle_closed_by(source, target).is_some();
+    let pinned_bytes_per_word = if closes_cycle { 8 } else { 128 };
     let (marker, edges) = (Marker::NONE, Edges::new(seed));
     (
         RowWriter { lane: writer, marker, edges, pinned_bytes_per_word },
-        RowReader { lane: reader, source, streams, marker, edges },
+        RowReader { lane: reader, closes_cycle, source, streams, marker, edges },
     )
 }
 
@@ -56,16 +57,16 @@ pub struct RowWriter {
 
 impl RowWriter {
     /// Appends a plain row if it is on the same stream as the last and within credit. Returns its
-    /// edge id, which is zero outside a tree. `values` must be as many as `marker` says, and each
-    /// must fit its cell.
+    /// edge id, which is zero outside a tree. `cells` must be as many as `marker` says.
     #[inline(always)]
-    pub(super) fn try_push(&mut self, marker: Marker, root: Root, values: &[Value]) -> Option<u64> {
+    pub(super) fn try_push(&mut self, marker: Marker, root: Root, cells: &[Inline]) -> Option<u64> {
+        let values = Inline::as_values(cells);
         let words = 1 + 2 * values.len();
         if self.marker != marker || !self.lane.fits(words) {
             std::hint::cold_path();
             return None;
         }
-        debug_assert!(marker.fields() == values.len() && !values.iter().any(Value::is_indirect));
+        debug_assert_eq!(marker.fields(), values.len());
         self.lane.write(words, |row| write_plain_row(row, root, values));
         Some(if root == Root::NONE { 0 } else { self.edges.take(1) })
     }
@@ -126,6 +127,8 @@ pub(super) fn owned(values: &[Value]) -> Vec<Value> {
 pub struct RowReader {
     /// The lane itself.
     pub lane: Reader,
+    /// Whether its edge closes a cycle, so that its producer never waits.
+    pub closes_cycle: bool,
     source: TaskId,
     streams: Vec<Arc<Stream>>,
     marker: Marker,
@@ -218,8 +221,9 @@ impl<'a> Batch<'a> {
         let ahead =
             cells((self.at + 1 + ROWS_AHEAD * words).min(self.span.len() - 2 * self.fields));
         prefetch_lane::<false>(self.span.as_ptr().wrapping_add(self.at), 1);
-        let is_inline = words == 1 + 2 * self.fields;
-        let tuple = Tuple { is_inline, ahead, ..Tuple::new(values, self.stream, self.source) };
+        // SAFETY: A row with an indirect value is extended, and so longer than this.
+        let inline = (words == 1 + 2 * self.fields).then(|| unsafe { Inline::of_all(values) });
+        let tuple = Tuple { inline, ahead, ..Tuple::new(values, self.stream, self.source) };
         Some(Row { tuple, end: self.at + words })
     }
 

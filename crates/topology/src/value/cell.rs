@@ -260,6 +260,15 @@ impl Inline {
         (!value.is_indirect()).then(|| Self(value.bits()))
     }
 
+    /// # Safety
+    ///
+    /// None of `values` may be indirect.
+    #[inline(always)]
+    pub(crate) unsafe fn of_all(values: &[Value]) -> &[Self] {
+        // SAFETY: Both types are two words, and the caller vouches for the rest.
+        unsafe { slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
+    }
+
     /// The cell of `text`, if it has one that can be made without a branch on its length.
     #[inline(always)]
     pub(super) fn text(text: &str) -> Option<Self> {
@@ -268,7 +277,7 @@ impl Inline {
     }
 
     #[inline(always)]
-    pub(super) fn as_values(cells: &[Self]) -> &[Value] {
+    pub(crate) fn as_values(cells: &[Self]) -> &[Value] {
         // SAFETY: The wrapper is transparent, and each cell is that of a value without content
         // elsewhere.
         unsafe { slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }

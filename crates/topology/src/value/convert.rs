@@ -35,7 +35,7 @@ pub trait Values {
     /// With nothing to drop and no error to return, an emit compiles to half as many instructions.
     #[doc(hidden)]
     #[inline(always)]
-    fn with_inline<R>(&self, _then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+    fn with_inline<R>(&self, _then: impl FnOnce(&[Inline]) -> Option<R>) -> Option<R> {
         None
     }
 }
@@ -187,7 +187,7 @@ impl<T: Values + ?Sized> Values for &T {
     }
 
     #[inline(always)]
-    fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+    fn with_inline<R>(&self, then: impl FnOnce(&[Inline]) -> Option<R>) -> Option<R> {
         T::with_inline(self, then)
     }
 }
@@ -221,12 +221,12 @@ impl<T: ToValue, const N: usize> Values for [T; N] {
     }
 
     #[inline(always)]
-    fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
+    fn with_inline<R>(&self, then: impl FnOnce(&[Inline]) -> Option<R>) -> Option<R> {
         let mut cells = [Inline::of(&Value::NULL)?; N];
         for (cell, item) in cells.iter_mut().zip(self) {
             *cell = item.to_inline()?;
         }
-        then(Inline::as_values(&cells))
+        then(&cells)
     }
 }
 
@@ -248,8 +248,8 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            fn with_inline<R>(&self, then: impl FnOnce(&[Value]) -> Option<R>) -> Option<R> {
-                then(Inline::as_values(&[$(self.$index.to_inline()?),*]))
+            fn with_inline<R>(&self, then: impl FnOnce(&[Inline]) -> Option<R>) -> Option<R> {
+                then(&[$(self.$index.to_inline()?),*])
             }
         }
     };
