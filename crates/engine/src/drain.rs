@@ -133,6 +133,11 @@ impl Drain {
         self.ending.as_ref()
     }
 
+    /// Whether the drain has been making no progress for a tenth of a second or more.
+    pub(crate) fn is_stalled(&self) -> bool {
+        self.retry == RETRY_MAX
+    }
+
     /// When [`Self::advance`] next has something to do without an event.
     pub(crate) fn deadline(&self) -> Option<Duration> {
         let retry_at = if let Phase::Waiting(until) = self.phase { Some(until) } else { None };

@@ -71,7 +71,7 @@ impl Errors {
         }
         self.logged = self.logged.saturating_add(1);
         let is_logged = self.logged <= LOGGED_PER_INTERVAL_MAX;
-        let trace = if is_logged { error.trace() } else { error.brief_trace() };
+        let trace = if self.logged == 1 { error.trace() } else { error.brief_trace() };
         if self.latest.len() == KEPT_MAX {
             self.latest.pop_front();
         }

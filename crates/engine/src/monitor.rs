@@ -11,6 +11,7 @@ use crate::fabric::{Fabric, Mail};
 use crate::host::TaskHost;
 use crate::{Ending, Report, Snapshot};
 
+const STALL_NOTICE: Duration = Duration::from_secs(5);
 const PERIOD_MAX: Duration = Duration::from_millis(100);
 
 /// The tasks of a worker, in the order of their ids.
@@ -49,6 +50,8 @@ pub(crate) struct Monitor {
     /// Short enough for the shortest timeout and tick.
     period: Duration,
     watch_at: Duration,
+    /// Since when the drain has been stalled without an explanation.
+    stalled_since: Option<Duration>,
 }
 
 impl Monitor {
@@ -62,6 +65,7 @@ impl Monitor {
             watches: tasks.all.iter().map(|_| Watch::default()).collect(),
             period: period.max(Duration::from_millis(5)),
             watch_at: Duration::ZERO,
+            stalled_since: None,
             tasks,
         }
     }
@@ -81,9 +85,23 @@ impl Monitor {
         }
         if now >= self.watch_at {
             self.watch();
+            self.explain_stall(now);
             self.watch_at = now + self.period;
         }
         Ok(self.drain.deadline().map_or(self.watch_at, |deadline| deadline.min(self.watch_at)))
+    }
+
+    fn explain_stall(&mut self, now: Duration) {
+        self.stalled_since = self.drain.is_stalled().then(|| self.stalled_since.unwrap_or(now));
+        if self.stalled_since.take_if(|since| now >= *since + STALL_NOTICE).is_none() {
+            return;
+        }
+        if let Some(task) = self.tasks.all.iter().find(|task| task.open_holds() > 0) {
+            let (holds, task) = (task.open_holds(), self.tasks.fabric.describe(task.id()));
+            tracing::warn!(
+                "the drain waits for {task}, which has {holds} kept tuples that its `flush` did not ack"
+            );
+        }
     }
 
     /// The report of a run that has halted. A component may have failed since, as it closed.

@@ -63,13 +63,16 @@ impl Report {
                 faults.push(format!("{subject} panicked, and lost what it had in memory"));
             }
             let blockers = component.tasks.iter().filter_map(|task| task.blocker.as_ref());
-            faults.extend(blockers.map(|blocker| format!("{subject} is blocked: {blocker}")));
+            faults.extend(blockers.map(|blocker| format!("{subject} gave up: {blocker}")));
         }
         faults
     }
 
-    /// A sentence for each thing that was not lost but may have been processed twice.
+    /// A sentence for each thing that went wrong without a loss, such as a replay.
     pub fn warnings(&self) -> Vec<String> {
+        if matches!(self.ending, Ending::Failed(_)) {
+            return Vec::new();
+        }
         let failing = self.snapshot.components.iter().filter(|found| found.counts().failed > 0);
         let warnings = failing.map(|component| {
             let (subject, counts) = (subject(component), component.counts());
@@ -85,7 +88,12 @@ impl Report {
                 ),
             }
         });
-        warnings.collect()
+        let erring = self.snapshot.components.iter().filter_map(|component| {
+            let errors = count(component.counts().errors, "error");
+            let last = &component.last_error()?.message;
+            Some(format!("{} had {errors}, the last: {last}", subject(component)))
+        });
+        warnings.chain(erring).collect()
     }
 }
 

@@ -10,9 +10,10 @@ use crate::clock::Clock;
 use crate::doorbell::Doorbell;
 
 /// A nap is this long for each so many lanes, since each lane that is read adds to a pass's cost.
-const NAP: Duration = Duration::from_millis(1);
-const LANES_PER_NAP: usize = 16;
-const NAPS_MAX: usize = 4;
+/// It is no round number, so that naps do not keep ending just as a periodic input arrives.
+const NAP: Duration = Duration::from_micros(600);
+const LANES_PER_NAP: usize = 9;
+const NAPS_MAX: usize = 7;
 
 /// The longest sleep where producers cannot be fenced, so that a wake-up may be missed.
 const UNFENCED_SLEEP_MAX: Duration = Duration::from_millis(10);

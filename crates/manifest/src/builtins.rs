@@ -79,6 +79,7 @@ fn count(site: &mut Site<'_, '_>) -> Option<Factory> {
         site.options.owner.error("would emit two fields named `count`", hint);
         return None;
     }
+    site.check_key(&by);
     site.streams
         .push(OutputStream::new(DEFAULT_STREAM, by.iter().map(|it| &**it).chain(["count"])));
     let count = match (every, at_end, reset) {

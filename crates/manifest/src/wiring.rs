@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use rainband_topology::Factories;
-use rainband_topology::graph::{Component, OutputStream, did_you_mean};
+use rainband_topology::graph::{Component, Grouping, Input, OutputStream, did_you_mean};
 
 use crate::component::Draft;
 use crate::config::{PlacedConfig, Places};
@@ -17,6 +17,8 @@ pub(crate) struct Site<'a, 'b> {
     pub(crate) streams: Vec<OutputStream>,
     /// The source and fields of each stream that it takes, as far as they are known.
     inputs: Vec<(&'b str, &'b [String])>,
+    /// The component as far as it has been read.
+    component: &'b Component,
     /// Who uses each thing that only one component can.
     claims: &'b mut HashMap<&'static str, String>,
 }
@@ -50,6 +52,23 @@ impl Site<'_, '_> {
             return None;
         }
         Some(fields.to_vec())
+    }
+
+    /// Warns of a grouping that can send equal values of the fields `key` to different tasks.
+    pub(crate) fn check_key(&self, key: &[String]) {
+        let scatters = |input: &&Input| match &input.grouping {
+            Grouping::Shuffle | Grouping::LocalOrShuffle | Grouping::None => true,
+            Grouping::Fields(fields) => !fields.iter().all(|field| key.contains(field)),
+            _ => false,
+        };
+        let Component { inputs, tasks, parallelism, .. } = self.component;
+        if let (Some(input), 2..) = (inputs.iter().find(scatters), tasks.unwrap_or(*parallelism)) {
+            let source = &input.source.component;
+            let fault =
+                format!("gets a key of `{source}` on several tasks, so each sees only a part");
+            let hint = format!("use a `fields_grouping` on [{}]", key.join(", "));
+            self.options.owner.warn(&fault, hint);
+        }
     }
 
     /// Takes something that only one component can use.
@@ -130,6 +149,7 @@ impl Wiring {
                 config: &mut placed,
                 streams: Vec::new(),
                 inputs: inputs.collect(),
+                component: &component,
                 claims: &mut self.claims,
             };
             factory = build(&mut site);

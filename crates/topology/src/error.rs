@@ -72,13 +72,15 @@ impl Error {
             (None, BacktraceStatus::Captured) => {
                 format!("at {}\n{}", self.0.location, self.0.backtrace)
             }
+            (Some(trace), _) => trace.clone(),
             _ => self.brief_trace(),
         }
     }
 
-    /// As [`Self::trace`], without the backtrace, which takes milliseconds to spell out.
+    /// As [`Self::trace`], in one line. A backtrace takes milliseconds to spell out.
     pub fn brief_trace(&self) -> String {
-        self.0.trace.clone().unwrap_or_else(|| format!("at {}", self.0.location))
+        let first_line = self.0.trace.as_ref().and_then(|trace| trace.lines().next());
+        first_line.map_or_else(|| format!("at {}", self.0.location), Into::into)
     }
 }
 

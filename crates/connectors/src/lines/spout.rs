@@ -189,7 +189,10 @@ impl Spout for LineSpout {
                 self.retrying_bytes += retrying_bytes(&line);
                 out.replay_after(delay, line);
             }
-            Step::GiveUp => self.give_up(&line, failure, out.context()),
+            Step::GiveUp => {
+                out.set_aside();
+                self.give_up(&line, failure, out.context());
+            }
         }
         Ok(())
     }

@@ -57,16 +57,16 @@ impl<W: Write> Print<W> {
         let mut write = || self.writer.write_all(&self.lines).and_then(|()| self.writer.flush());
         let written = if self.is_terminal { status_line::erase_for(write) } else { write() };
         self.lines.clear();
-        let holds = self.unwritten.drain(..);
+        for hold in self.unwritten.drain(..) {
+            if written.is_ok() { out.ack(hold) } else { out.fail(hold) }
+        }
         written.map_err(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => Error::fatal(format_args!(
                 "cannot write to {}: the program that read it has closed the pipe",
                 self.name
             )),
             _ => Error::fatal(format_args!("cannot write to {}: {error}", self.name)),
-        })?;
-        holds.for_each(|hold| out.ack(hold));
-        Ok(())
+        })
     }
 }
 

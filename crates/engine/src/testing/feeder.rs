@@ -50,8 +50,9 @@ impl Spout for Feeder {
         &mut self,
         values: Self::Id,
         why: Failure<'_>,
-        _: &mut SpoutOutput<Self::Id>,
+        out: &mut SpoutOutput<Self::Id>,
     ) -> Result {
+        out.set_aside();
         self.0.lock().failed.push(Failed {
             values,
             kind: why.kind,

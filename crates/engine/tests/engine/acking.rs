@@ -163,7 +163,7 @@ fn timeouts_are_told_from_failures_and_name_the_bolt() {
         let counts = report.snapshot.counts(name);
         assert_eq!([counts.acked, counts.failed, counts.timed_out], [196, 4, 2]);
     }
-    assert_eq!(report.warnings()[1..], ["bolt `third` failed 4 tuples (2 by timeout)"]);
+    assert_eq!(report.warnings()[1], "bolt `third` failed 4 tuples (2 by timeout)");
 }
 
 /// Buffers its input and handles one tuple at each tick.
@@ -257,4 +257,25 @@ fn a_long_call_can_extend_its_timeout() {
     builder.bolt("toil", move || bolt_fn(toil)).shuffle("numbers");
     let counts = run(builder).snapshot.counts("numbers");
     assert_eq!((counts.acked, counts.failed), (1, 0));
+}
+
+#[test]
+fn a_kept_tuple_that_is_dropped_or_times_out_is_traced_to_where_it_was_kept() {
+    let mut kit =
+        behind_gate(numbers(0), "numbers", |_, kept| match kept.tuple().i64(0).unwrap() {
+            0 => kept.fail(),
+            3 => kept.fail_with(Error::new("no")),
+            1 => drop(kept),
+            _ => std::mem::forget(kept),
+        });
+    kit.feed("numbers", each(0..4));
+    let report = kit.finish();
+    let errors = &report.snapshot.component("gate").tasks[0].errors;
+    let expected = [
+        "a kept tuple was dropped without an ack, and so it failed",
+        "no",
+        "1 of its kept tuples had no ack in 30s",
+    ];
+    assert_eq!(errors.iter().map(|error| &error.message).collect::<Vec<_>>(), expected);
+    assert!(errors.iter().all(|error| error.trace.starts_with(&format!("at {}", file!()))));
 }

@@ -37,7 +37,8 @@ impl Spout for Diary {
         self.note(format!("ack {id}"))
     }
 
-    fn fail(&mut self, id: i64, failure: Failure<'_>, _: &mut SpoutOutput<i64>) -> Result {
+    fn fail(&mut self, id: i64, failure: Failure<'_>, out: &mut SpoutOutput<i64>) -> Result {
+        out.set_aside();
         self.note(format!("{id} {failure}"))
     }
 
@@ -198,7 +199,7 @@ fn a_mistaken_read_or_emit_names_its_cause_and_its_line() {
     let expected = [
         "field `n` of `numbers` holds an integer, not text",
         "`numbers` has no field `m`; did you mean `n`?",
-        "`wrong` has the fields [n], but was given 2 values",
+        "`wrong` has the fields [n], but the tuple has 2",
         "`wrong` emitted on the undeclared stream `defualt`; did you mean `default`?",
         "a direct emit on `wrong` needs subscribers with a direct grouping",
     ];

@@ -113,6 +113,10 @@ fn a_spout_that_errs_is_asked_less_often() {
     let mut kit = TestKit::with_spouts(builder.build().unwrap());
     kit.advance(secs(10.0));
     assert_eq!(kit.snapshot().counts("numbers").errors, 16);
+    assert_eq!(
+        kit.stop().warnings(),
+        ["spout `numbers` had 16 errors, the last: the source is down"]
+    );
 }
 
 struct FailsIn(&'static str);
@@ -164,11 +168,11 @@ fn a_blocker_fails_the_run_and_is_named() {
             Ok(Next::End)
         })
     });
-    assert_eq!(run(builder).faults(), ["spout `numbers` is blocked: record 7 keeps failing"]);
+    assert_eq!(run(builder).faults(), ["spout `numbers` gave up: record 7 keeps failing"]);
 }
 
 #[test]
-fn an_input_whose_replay_goes_wrong_is_reported_as_dropped() {
+fn an_input_that_is_not_replayed_is_reported_as_dropped() {
     struct Forgetful(bool);
 
     impl Spout for Forgetful {
@@ -186,7 +190,7 @@ fn an_input_whose_replay_goes_wrong_is_reported_as_dropped() {
         }
 
         fn fail(&mut self, n: i64, _: Failure<'_>, out: &mut SpoutOutput<i64>) -> Result {
-            if n == 0 { Err(Error::new("it is gone")) } else { Ok(out.replay_after(secs(1.0), n)) }
+            if n == 0 { Ok(()) } else { Ok(out.replay_after(secs(1.0), n)) }
         }
     }
 

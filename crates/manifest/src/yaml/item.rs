@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use rainband_topology::graph::did_you_mean;
+use crate::diagnostic::Diagnostic;
+use rainband_topology::graph::{Severity, did_you_mean};
 use serde_json::Value as Json;
 
 use super::{Content, Entry, Node, Table};
@@ -32,6 +33,11 @@ impl<'a> Item<'a> {
         if !matches!(self.node.content, Content::Broken) {
             self.diagnostics.error(self.place(), format!("{} {fault}", self.name), hint);
         }
+    }
+
+    pub(crate) fn warn(&self, fault: &str, hint: impl Into<String>) {
+        let error = Diagnostic::error(format!("{} {fault}", self.name), hint).at(self.place());
+        self.diagnostics.add(Diagnostic { severity: Severity::Warning, ..error });
     }
 
     fn mismatch<T>(&self, expected: &str, hint: impl Into<String>) -> Option<T> {

@@ -109,3 +109,17 @@ fn a_warning_does_not_keep_a_topology_from_running() {
     assert_eq!(listed(&loaded), [warning]);
     assert!(loaded.topology.is_some());
 }
+
+#[test]
+fn a_count_whose_keys_are_scattered_draws_a_warning() {
+    let count = |tasks, grouping| {
+        let bolt =
+            format!("{{name: counts, type: count, tasks: {tasks}, groupings: [{grouping}]}}");
+        listed(&load_with(format!("{START}  - bolt: {bolt}"), &Variables::default()))
+    };
+    let warning = "4: bolt `counts` gets a key of `lines` on several tasks, so each sees only a part; \
+                   use a `fields_grouping` on [line]";
+    assert_eq!(count(2, "shuffle_grouping: lines"), [warning]);
+    assert!(count(1, "shuffle_grouping: lines").is_empty());
+    assert!(count(2, "fields_grouping: {component: lines, fields: [line]}").is_empty());
+}

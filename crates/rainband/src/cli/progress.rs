@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use rainband_connectors::status_line;
 use rainband_engine::{ComponentSnapshot, Snapshot};
 use rainband_topology::graph::Role;
+use rustix::fs::{FileType, fstat};
 use unicode_width::UnicodeWidthChar;
 
 use super::console;
@@ -20,11 +21,14 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// `None` unless standard error is a terminal that can redraw a line.
+    /// `None` unless standard error is a terminal that can redraw a line. A program that reads our
+    /// results may write to that terminal too, and would garble the line.
     pub(super) fn on_terminal() -> Option<Self> {
         let is_dumb = std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
         let progress = Self { due: Instant::now() + PERIOD, previous: None };
-        (io::stderr().is_terminal() && !is_dumb).then_some(progress)
+        let is_piped =
+            fstat(io::stdout()).is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode).is_fifo());
+        (io::stderr().is_terminal() && !is_dumb && !is_piped).then_some(progress)
     }
 
     pub(super) fn due(&self) -> Instant {
@@ -39,7 +43,7 @@ impl Progress {
         let failed = spouts.map(|spout| spout.counts().failed).sum();
         parts.extend((failed > 0).then(|| format!("{} failed", grouped(failed))));
         let mut tasks = snapshot.components.iter().flat_map(|component| &component.tasks);
-        parts.extend(tasks.any(|task| task.blocker.is_some()).then(|| "blocked".into()));
+        parts.extend(tasks.any(|task| task.blocker.is_some()).then(|| "input given up".into()));
 
         let previous = self.previous.as_ref();
         let period = snapshot.elapsed - previous.map_or(Duration::ZERO, |earlier| earlier.elapsed);

@@ -38,6 +38,7 @@ pub(super) fn render(report: &Report) -> String {
         }));
     }
     let ending = match report.ending {
+        Ending::InputEnded if !report.is_success() => "ended",
         Ending::InputEnded => "the input ended",
         Ending::Stopped => "stopped",
         Ending::CutShort => "cut short",

@@ -76,5 +76,5 @@ fn replays_go_on_while_standard_input_is_silent() {
     running.send("fine\nfail always\n");
     running.await_log("gives up: <stdin>:2 failed in `obey`");
     running.close_input();
-    running.wait().exits(1).says("error: spout `orders` is blocked: <stdin>:2 failed in `obey`");
+    running.wait().exits(1).says("error: spout `orders` gave up: <stdin>:2 failed in `obey`");
 }

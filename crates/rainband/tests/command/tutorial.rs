@@ -14,10 +14,8 @@ fn block(info: &str) -> &'static str {
 #[test]
 fn its_topology_file_counts_standard_input() {
     let home = Home::with(&[("words.yaml", block("yaml"))]);
-    let mut running = home.rainband("run words.yaml").start();
-    running.send("rain and more rain\n");
-    running.close_input();
-    assert!(running.wait().exits(0).rows().contains(&json!({"word": "rain", "count": 2})));
+    let done = home.rainband("run words.yaml").fed("rain and more rain\n");
+    assert!(done.exits(0).rows().contains(&json!({"word": "rain", "count": 2})));
 }
 
 #[test]

@@ -6,12 +6,12 @@ use smallvec::SmallVec;
 
 use crate::graph::Stream;
 use crate::runtime::{Task, Verdict};
-use crate::{FailureKind, TaskId, Tuple, Value};
+use crate::{Error, FailureKind, TaskId, Tuple, Value};
 
 /// The duty to ack or fail one input, without its values. Made by
 /// [`Output::hold`](crate::Output::hold).
 ///
-/// Acking or failing consumes it, and dropping it fails the input. It may go to any thread. If it
+/// Acking or failing consumes it, and dropping it fails the input and is reported as an error. It may go to any thread. If it
 /// is still there after the message timeout, the input's trees fail in this bolt's name.
 #[must_use = "dropping a hold fails its tuple"]
 pub struct Hold {
@@ -40,7 +40,10 @@ impl Hold {
     }
 
     /// Fails the input, and with it every tree that it is in.
-    pub fn fail(self) {}
+    pub fn fail(mut self) {
+        self.settle(Verdict::Fail(FailureKind::Failed));
+        self.task.flush_holds();
+    }
 
     /// Whether the input has timed out, so that its spout has been told to replay it and working on
     /// it is a waste. Acking it then does nothing.
@@ -58,6 +61,9 @@ impl Drop for Hold {
     fn drop(&mut self) {
         if !self.is_settled {
             let is_crash = std::thread::panicking();
+            if !is_crash {
+                self.task.report_dropped_hold(self.key);
+            }
             let kind = if is_crash { FailureKind::Crashed } else { FailureKind::Failed };
             self.settle(Verdict::Fail(kind));
             self.task.flush_holds();
@@ -109,6 +115,12 @@ impl Kept {
     /// See [`Hold::fail`].
     pub fn fail(self) {
         self.hold.fail();
+    }
+
+    /// Fails it, and reports `error` as if `execute` had returned that.
+    pub fn fail_with(self, error: Error) {
+        self.hold.task.report(&error, Some(self.tuple()));
+        self.fail();
     }
 
     /// See [`Hold::is_expired`].

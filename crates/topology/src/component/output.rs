@@ -54,9 +54,7 @@ impl Output {
     #[inline(always)]
     #[track_caller]
     pub fn emit(&mut self, values: impl Values) -> Result {
-        if self.root != Root::MANY
-            && let Some(edge) = self.outbox.try_send(self.root, &values)
-        {
+        if let Some(edge) = self.outbox.try_send(self.root, &values) {
             self.edges ^= edge;
             return Ok(());
         }
@@ -102,11 +100,13 @@ impl Output {
 
     /// Copies the input at hand and takes over its ack, so that its trees stay open after `execute`
     /// returns.
+    #[track_caller]
     pub fn keep(&mut self, input: Tuple<'_>) -> Kept {
         Kept::new(input, self.hold())
     }
 
     /// As [`Self::keep`], without copying the values.
+    #[track_caller]
     pub fn hold(&mut self) -> Hold {
         let edge = self.hold_edges.take(1);
         self.edges ^= edge;
@@ -151,7 +151,6 @@ impl Output {
     #[inline(always)]
     fn send(&mut self, address: Address<'_>, values: &[Value]) -> Result {
         self.edges ^= if address.is_plain()
-            && self.root != Root::MANY
             && let Some(edge) = self.outbox.try_send_values(self.root, &Measured::new(values))
         {
             edge
@@ -293,13 +292,17 @@ impl Output {
         if self.root != Root::NONE {
             let outcome = outcome(self.edges ^ self.input_edges.take(end - self.run_start));
             match self.root {
-                Root::MANY => self.acks.send_to_each(&*task.host, &self.roots, outcome),
+                Root::MANY => {
+                    self.outbox.allow_shortcut(true);
+                    self.acks.send_to_each(&*task.host, &self.roots, outcome);
+                }
                 done => self.acks.send(&*task.host, done, outcome),
             }
         }
         (self.root, self.edges, self.run_start) = (root, 0, end);
         if root == Root::MANY {
             std::hint::cold_path();
+            self.outbox.allow_shortcut(false);
             roots.clone_into(&mut self.roots);
         }
         task.call.show(root, roots);

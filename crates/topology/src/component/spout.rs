@@ -92,16 +92,15 @@ pub trait Spout {
         Ok(())
     }
 
-    /// The tuple's tree has failed. To try again, emit it here or use
-    /// [`SpoutOutput::replay_after`]. By default, or if this returns an error without doing either, it
-    /// is counted as dropped.
+    /// The tuple's tree has failed. To try again, emit it here, or call
+    /// [`SpoutOutput::replay_after`] or [`SpoutOutput::set_aside`]. Otherwise it is counted as
+    /// dropped, and the run fails.
     fn fail(
         &mut self,
         id: Self::Id,
         failure: Failure<'_>,
         out: &mut SpoutOutput<Self::Id>,
     ) -> Result {
-        out.abandon();
         Ok(())
     }
 
@@ -164,11 +163,8 @@ impl<I: Iterator<Item: Values + 'static>> Spout for Each<I> {
     }
 
     fn fail(&mut self, id: Self::Id, _: Failure<'_>, out: &mut SpoutOutput<Self::Id>) -> Result {
-        match id {
-            (tuple, failures @ ..5) => {
-                out.replay_after(Duration::from_millis(10 << failures), (tuple, failures + 1));
-            }
-            _ => out.abandon(),
+        if let (tuple, failures @ ..5) = id {
+            out.replay_after(Duration::from_millis(10 << failures), (tuple, failures + 1));
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ pub struct SpoutOutput<Id> {
     /// Counts tracked emits, replays and abandoned inputs: the ways to deal with a failure.
     handled: u64,
     is_tracking: bool,
+    pub(crate) is_stopped: bool,
     jobs: Arc<Jobs<Id>>,
     context: Context,
 }
@@ -78,6 +79,12 @@ impl<Id> SpoutOutput<Id> {
     pub fn replay_after(&mut self, delay: Duration, id: Id) {
         self.handled += 1;
         self.replays.insert((self.context.now().saturating_add(delay), self.handled), id);
+    }
+
+    /// Says, in `fail`, that the spout has the input in hand: it will emit it again from `next`, or
+    /// shows it as [its blocker](Context::set_blocker). After a stop it is dropped all the same.
+    pub fn set_aside(&mut self) {
+        self.handled += u64::from(!self.is_stopped);
     }
 
     /// Counts one input as dropped, because the spout has given up on it.
@@ -160,6 +167,7 @@ impl<Id> SpoutOutput<Id> {
             now_nanos: None,
             handled: 0,
             is_tracking: task.plan.settings.ackers > 0,
+            is_stopped: false,
             jobs: Arc::default(),
             context: task.context(),
         }

@@ -88,7 +88,8 @@ pub(super) fn nearest<'a>(
 pub fn did_you_mean(given: &str, listing: &str, known: &[impl AsRef<str>]) -> String {
     const LISTED_MAX: usize = 20;
     let names = || known.iter().map(AsRef::as_ref);
-    if let Some(name) = nearest(given, names(), (given.len() / 3).clamp(1, 4)) {
+    let completed = || names().find(|name| given.len() > 2 && name.starts_with(given));
+    if let Some(name) = nearest(given, names(), (given.len() / 3).clamp(1, 4)).or_else(completed) {
         return format!("did you mean `{name}`?");
     }
     let mut listed: Vec<_> = names().take(LISTED_MAX).map(|name| format!("`{name}`")).collect();

@@ -3,6 +3,7 @@
 //! A hold is one more edge in each of its input's trees, started when the input is kept and
 //! finished when it is acked. All of that goes through one lock, so any thread may do it.
 
+use std::panic::Location;
 use std::time::Duration;
 
 use slab::Slab;
@@ -25,6 +26,8 @@ pub(crate) struct Holds {
 struct Entry {
     /// Each tree, with the XOR of this hold's edge and of the edges anchored to it.
     trees: SmallVec<[(Root, u64); 1]>,
+    /// The line of the bolt that kept it.
+    origin: &'static Location<'static>,
     since: Duration,
     deadline: Duration,
     /// Whether it has neither timed out nor been lost in a crash.
@@ -70,14 +73,16 @@ impl Task {
         self.component().settings.timeout().map_or(Duration::MAX, |timeout| now + timeout)
     }
 
+    #[track_caller]
     pub(crate) fn open_hold(&self, roots: &[Root], edge: u64, is_counted: bool) -> usize {
         let since = self.host.unblocked_now();
         let deadline = self.deadline(since);
+        let origin = Location::caller();
         let trees = roots.iter().map(|&root| (root, edge)).collect();
         let mut holds = self.holds.lock();
         holds.open += 1;
         holds.earliest = holds.earliest.min(deadline);
-        holds.entries.insert(Entry { trees, since, deadline, is_open: true, is_counted })
+        holds.entries.insert(Entry { trees, origin, since, deadline, is_open: true, is_counted })
     }
 
     pub(crate) fn settle_hold(&self, key: usize, verdict: Verdict) {
@@ -86,6 +91,15 @@ impl Task {
         holds.close(self, key, verdict);
         let held = now.saturating_sub(holds.entries.remove(key).since);
         holds.latency.record(held.as_nanos() as u64, 1);
+    }
+
+    /// Reports a hold that is being dropped while anything still waits for it.
+    pub(crate) fn report_dropped_hold(&self, key: usize) {
+        let Entry { origin, is_open, .. } = self.holds.lock().entries[key];
+        if is_open {
+            let error = Error::new("a kept tuple was dropped without an ack, and so it failed");
+            self.report(&error.raised_at(origin), None);
+        }
     }
 
     pub(crate) fn hold_is_open(&self, key: usize) -> bool {
@@ -140,10 +154,13 @@ impl Task {
             return;
         }
         let (mut due, mut earliest, mut tracked) = (Vec::new(), Duration::MAX, 0);
+        let mut origin = None;
         for (key, entry) in holds.entries.iter().filter(|(_, entry)| entry.is_open) {
             if entry.deadline <= now {
                 due.push(key);
-                tracked += usize::from(!entry.trees.is_empty());
+                if !entry.trees.is_empty() {
+                    (tracked, origin) = (tracked + 1, Some(entry.origin));
+                }
             } else {
                 earliest = earliest.min(entry.deadline);
             }
@@ -154,10 +171,10 @@ impl Task {
         }
         holds.acks.flush();
         drop(holds);
-        if tracked > 0 {
+        if let Some(origin) = origin {
             let timeout = self.component().settings.message_timeout;
-            let message = format!("{tracked} kept tuples timed out, with no ack in {timeout:?}");
-            self.report(&Error::new(message), None);
+            let message = format!("{tracked} of its kept tuples had no ack in {timeout:?}");
+            self.report(&Error::new(message).raised_at(origin), None);
         }
     }
 }

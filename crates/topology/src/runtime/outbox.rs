@@ -143,6 +143,13 @@ impl Outbox {
         Some(exits.get(target)?.push(*marker, root.or_listed(&[]), *row))
     }
 
+    /// The shortcut takes one root, so it must be turned off while emits go into several trees. That
+    /// is cheaper than a test in each emit.
+    pub(crate) fn allow_shortcut(&mut self, is_allowed: bool) {
+        let Shortcut { marker, fields, .. } = &mut self.shortcut;
+        *fields = if is_allowed && *marker != Marker::NONE { marker.fields() } else { usize::MAX };
+    }
+
     /// Emits a tuple into the trees of `roots`, which are distinct. Returns the XOR of its copies'
     /// edge ids, or `None` if it has no subscriber.
     #[inline(never)]
@@ -258,7 +265,7 @@ impl Outbox {
 fn check(stream: &Stream, values: &[Value]) -> Result {
     if values.len() != stream.fields.len() {
         let (count, fields) = (values.len(), stream.fields.join(", "));
-        let message = format!("{stream} has the fields [{fields}], but was given {count} values");
+        let message = format!("{stream} has the fields [{fields}], but the tuple has {count}");
         return Err(Error::new(message));
     }
     let mut bytes = 0;

@@ -31,8 +31,8 @@ pub trait SpoutDriver {
     /// Tells the spout that it is now asked for tuples, or no longer is.
     fn set_active(&mut self, is_active: bool);
 
-    /// Refuses further work from other threads. Later failures that the spout does not replay at
-    /// once or by [`SpoutOutput::replay_after`] count as dropped, as it is never polled again.
+    /// Refuses further work from other threads. A failed input that it sets aside from now on counts
+    /// as dropped, as it is never polled again.
     fn stop(&mut self);
 
     /// Calls `next` up to `calls_max` times. Emits are stamped with `now` if it is given, and
@@ -66,13 +66,12 @@ pub(crate) struct Driver<S: Spout> {
     spout: Option<S>,
     out: SpoutOutput<S::Id>,
     task: Arc<Task>,
-    is_stopped: bool,
 }
 
 impl<S: Spout> Driver<S> {
     pub(crate) fn new(make: Make<S>, task: &Arc<Task>) -> Self {
         let out = SpoutOutput::new(task);
-        Self { make, spout: None, out, task: task.clone(), is_stopped: false }
+        Self { make, spout: None, out, task: task.clone() }
     }
 
     /// Runs a call of the spout's and reports its error. Then acks what was emitted to nobody.
@@ -114,7 +113,7 @@ impl<S: Spout> SpoutDriver for Driver<S> {
     }
 
     fn stop(&mut self) {
-        self.is_stopped = true;
+        self.out.is_stopped = true;
         self.out.close_jobs();
     }
 
@@ -143,7 +142,7 @@ impl<S: Spout> SpoutDriver for Driver<S> {
     }
 
     fn receive(&mut self, acks: &mut AckReader, now: Duration) -> bool {
-        let (task, is_stopped) = (self.task.clone(), self.is_stopped);
+        let task = self.task.clone();
         let mut tally =
             Tally { task: &task, now_nanos: now.as_nanos() as u64, emitted_nanos: 0, run: 0 };
         let mut has_failed = false;
@@ -160,10 +159,8 @@ impl<S: Spout> SpoutDriver for Driver<S> {
                     let component = task.plan.component_of(culprit).expect("links check the task");
                     let failure = Failure { kind, task: culprit, component: &component.spec.name };
                     let handled = out.handled();
-                    let result = spout.fail(tree.id, failure, out);
-                    let is_dropped = (is_stopped || result.is_err()) && out.handled() == handled;
-                    task.stats.count_failure(kind, is_dropped);
-                    report(&task, result);
+                    report(&task, spout.fail(tree.id, failure, out));
+                    task.stats.count_failure(kind, out.handled() == handled);
                 }
             });
             Ok(())

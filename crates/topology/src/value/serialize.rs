@@ -45,6 +45,12 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ValueError> {
 }
 
 impl Value {
+    /// What a [`Serde`] value holds, as plain values.
+    pub(super) fn unpacked(&self) -> Option<Result<Self, ValueError>> {
+        let View::Opaque { format: MESSAGE_PACK, bytes } = self.view() else { return None };
+        Some(unpack(bytes))
+    }
+
     /// Reads this value as a `T`: one that was sent as [`Serde`], or a plain value of its shape,
     /// such as a map for a struct.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, ValueError> {

@@ -181,6 +181,7 @@ fn values_pass_through_serde() {
     for value in [Value::new(&counts).unwrap(), Value::new(Serde(&counts)).unwrap()] {
         assert_eq!(value.decode::<BTreeMap<String, u8>>().unwrap(), counts);
         assert_eq!(serde_json::to_string(&value).unwrap(), r#"{"a":1}"#);
+        assert_eq!(format!("{value:?}"), r#"{"a": 1}"#);
         assert!(value.decode::<Vec<bool>>().is_err());
     }
 }

@@ -111,7 +111,10 @@ impl fmt::Debug for Value {
             View::Bytes(bytes) => write!(f, "b\"{}\"", bytes.escape_ascii()),
             View::List(items) => f.debug_list().entries(items).finish(),
             View::Map(entries) => f.debug_map().entries(entries).finish(),
-            View::Opaque { format, bytes } => write!(f, "<{format}, {} bytes>", bytes.len()),
+            View::Opaque { format, bytes } => match self.unpacked() {
+                Some(Ok(value)) => value.fmt(f),
+                _ => write!(f, "<{format}, {} bytes>", bytes.len()),
+            },
         }
     }
 }
