@@ -119,6 +119,10 @@ impl Host for TaskHost {
 
     fn report(&self, error: &Error, tuple: Option<Tuple<'_>>) {
         let fabric = &self.fabric;
+        // What goes wrong once the worker has halted is only an echo of that.
+        if fabric.is_halted() && !error.is_fatal() {
+            return;
+        }
         let to_log = fabric.port(self.task).errors.lock().keep(self.now(), error, tuple);
         let task = || fabric.describe(self.task);
         match to_log {
@@ -127,8 +131,8 @@ impl Host for TaskHost {
             }
             // A test has no logger, but its output is shown if it fails.
             Some(record) if fabric.clock.is_simulated() => eprintln!("{}: {record}", task()),
-            Some(record) if !fabric.is_halted() => tracing::error!("{}: {record}", task()),
-            _ => {}
+            Some(record) => tracing::error!("{}: {record}", task()),
+            None => {}
         }
     }
 }

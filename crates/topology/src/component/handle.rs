@@ -63,7 +63,11 @@ impl DerefMut for HandleGuard<'_> {
 impl Drop for HandleGuard<'_> {
     fn drop(&mut self) {
         self.0.outbox().release_pins();
-        self.0.flush();
+        self.0.outbox().publish_counts();
+        let task = &self.0.context().0;
+        if task.emit_wakes.allows(task.host.now()) {
+            self.0.flush();
+        }
     }
 }
 

@@ -33,16 +33,21 @@ impl Hold {
         }
     }
 
+    fn settle_and_wake(&mut self, verdict: Verdict) {
+        self.settle(verdict);
+        if self.task.ack_wakes.allows(self.task.host.now()) {
+            self.task.flush_holds();
+        }
+    }
+
     /// Acks the input. On the bolt's own thread, [`Output::ack`](crate::Output::ack) is cheaper.
     pub fn ack(mut self) {
-        self.settle(Verdict::Ack);
-        self.task.flush_holds();
+        self.settle_and_wake(Verdict::Ack);
     }
 
     /// Fails the input, and with it every tree that it is in.
     pub fn fail(mut self) {
-        self.settle(Verdict::Fail(FailureKind::Failed));
-        self.task.flush_holds();
+        self.settle_and_wake(Verdict::Fail(FailureKind::Failed));
     }
 
     /// Whether the input has timed out, so that its spout has been told to replay it and working on
@@ -65,8 +70,7 @@ impl Drop for Hold {
                 self.task.report_dropped_hold(self.key);
             }
             let kind = if is_crash { FailureKind::Crashed } else { FailureKind::Failed };
-            self.settle(Verdict::Fail(kind));
-            self.task.flush_holds();
+            self.settle_and_wake(Verdict::Fail(kind));
         }
     }
 }

@@ -18,6 +18,7 @@ mod rows;
 mod spout_driver;
 mod stats;
 mod task;
+mod throttle;
 mod tree;
 mod watch;
 mod wire;

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::holds::Holds;
 use super::stats::{Stats, add};
+use super::throttle::Throttle;
 use super::watch::Call;
 use super::{AckWriter, Counts, Distribution, Metric, RowWriter};
 use crate::component::UserMetrics;
@@ -68,6 +69,8 @@ pub struct Task {
     pub(crate) stats: Stats,
     pub(crate) holds: Mutex<Holds>,
     pub(crate) call: Call,
+    pub(crate) emit_wakes: Throttle,
+    pub(crate) ack_wakes: Throttle,
     pub(crate) metrics: UserMetrics,
     pub(crate) blocker: Mutex<Option<String>>,
     /// One more than the index of the latest input that was withheld.
@@ -88,6 +91,8 @@ impl Task {
             stats: Stats::default(),
             holds: Mutex::default(),
             call: Call::default(),
+            emit_wakes: Throttle::default(),
+            ack_wakes: Throttle::default(),
             metrics: UserMetrics::default(),
             blocker: Mutex::default(),
             withheld_through: AtomicU64::new(0),
