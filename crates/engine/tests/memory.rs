@@ -73,8 +73,8 @@ fn memory_is_flat_and_the_steady_state_allocates_nothing_per_tuple() {
     assert!(late < early + (64 << 10) && late < 1 << 20, "{early} bytes, then {late}");
 
     let [_, (late, _)] = measure(1 << 20, Duration::from_millis(1), 100);
-    // Each of the two lanes may share 16 MiB, and overdraw by a few values.
-    assert!(late < 64 << 20, "{late} bytes of large values");
+    // Each of the two lanes may share 32 MiB, and overdraw by a few values.
+    assert!(late < 96 << 20, "{late} bytes of large values");
 
     let [(_, early), (bytes, late)] = measure(100, Duration::ZERO, 500_000);
     assert!(late - early < 2000 && bytes < 16 << 20, "{} allocations, {bytes} bytes", late - early);

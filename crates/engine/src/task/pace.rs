@@ -10,10 +10,8 @@ const HORIZON: Duration = Duration::from_millis(32);
 /// A batch is what the task does in this fraction of the horizon.
 const BATCHES_PER_HORIZON: f64 = 32.0;
 
-/// Larger windows no longer fit a processor's cache, and gain nothing.
-const LANE_WORDS_MAX: usize = 1 << 17;
-
-/// The most that may wait for one task, over all its lanes.
+/// The most that may wait for one task, over all its lanes. More no longer fits a processor's
+/// cache, and gains nothing.
 const TASK_WORDS_MAX: usize = 1 << 18;
 
 /// The most that may wait for all the tasks of a worker, unless that leaves each too little.
@@ -44,7 +42,7 @@ impl Pace {
 
     pub(super) fn window_words(&self, lanes: usize) -> u64 {
         let total = self.words_max.min(self.recent_words as usize);
-        (total / lanes).clamp(1, LANE_WORDS_MAX) as u64
+        (total / lanes).max(1) as u64
     }
 
     pub(super) fn batch_words(&self) -> usize {
@@ -69,9 +67,9 @@ mod tests {
     fn the_window_follows_the_rate_both_ways() {
         let mut pace = Pace::new(1);
         assert_eq!(pace.window_words(1), 1);
-        assert_eq!(settle(&mut pace, 5), LANE_WORDS_MAX as u64);
+        assert_eq!(settle(&mut pace, 5), TASK_WORDS_MAX as u64);
         assert!((30..=32).contains(&settle(&mut pace, 1_000_000)));
         assert_eq!(settle(&mut pace, 50_000_000), 1);
-        assert_eq!(settle(&mut pace, 5), LANE_WORDS_MAX as u64);
+        assert_eq!(settle(&mut pace, 5), TASK_WORDS_MAX as u64);
     }
 }

@@ -126,9 +126,9 @@ impl Outbox {
         Some(edge)
     }
 
-    /// As [`Self::try_send`], for values of any size and kind. It is small enough to be twice as
-    /// fast as [`Self::send`].
-    #[inline(never)]
+    /// As [`Self::try_send`], for values of any size and kind. It is small enough to inline, and
+    /// twice as fast as [`Self::send`].
+    #[inline(always)]
     pub(crate) fn try_send_values(&mut self, root: Root, row: &Measured<'_>) -> Option<u64> {
         let Self { shortcut: Shortcut { marker, fields, route }, exits, .. } = self;
         let values = row.values();
