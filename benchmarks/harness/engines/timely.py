@@ -16,7 +16,9 @@ _OUTPUT = CACHE / "timely"
 def build() -> None:
     logging.info("Building the timely peer")
     places = [f"--manifest-path={PEERS}/timely/Cargo.toml", f"--target-dir={_OUTPUT}"]
-    process.run(["cargo", "build", "--release", "--locked", "--examples", *places], process.BUILD_SECS_MAX)
+    process.run(
+        ["cargo", "build", "--release", "--locked", "--examples", *places], process.BUILD_SECS_MAX
+    )
 
 
 def word_count(text: Text, words: int) -> Sample:
